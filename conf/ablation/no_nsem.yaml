@@ -1,0 +1,1 @@
+nsem: false

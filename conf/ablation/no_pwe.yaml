@@ -1,0 +1,1 @@
+pwe: false

@@ -1,0 +1,5 @@
+_target_: topicstrata.data.docstrings.docstring_corpus
+name: docstrings
+packages: [numpy, scipy, sklearn, torch, pandas, pyarrow, lightning, datasets, wandb, rich]
+per_package: 800
+test: 0.25

@@ -1,0 +1,2 @@
+_target_: topicstrata.data.folder.read_folder
+path: ???

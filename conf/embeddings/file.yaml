@@ -1,0 +1,7 @@
+defaults:
+  - /schema/embeddings@_here_
+  - _self_
+
+kind: file
+home: ${paths.data}
+path: ???

@@ -1,0 +1,3 @@
+mode: offline
+project: topicstrata
+entity: null

@@ -1,0 +1,1 @@
+sizes: null  # The model chooses.

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/trainer@_here_

@@ -1,0 +1,65 @@
+"""One W&B run a job. Offline, nothing leaves the machine."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch.loggers import WandbLogger
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.fitted import Fitted
+from topicstrata.tables import relation_table, topic_table
+
+RELATIONS_PER_LEVEL = 100
+
+
+class Tracker:
+    def __init__(self, run: Any) -> None:
+        self.run, self.logger = run, WandbLogger(experiment=run)
+
+    def log_results(self, fitted: Fitted, corpus: Corpus, scores: Mapping[str, Any]) -> None:
+        import wandb
+
+        topics = topic_table(fitted)
+        tables = {
+            "topics": topics,
+            "tree": topics.loc[topics["level"] > 0, ["parent", "id", "name", "size"]],
+            "relations": relation_table(fitted, RELATIONS_PER_LEVEL),
+        }
+        self.run.config["corpus"] = corpus.statistics()
+        self.run.log(
+            {f"scores/{name}": value for name, value in by_level(scores).items()}
+            | {name: wandb.Table(dataframe=table) for name, table in tables.items() if len(table)}
+        )
+
+
+def by_level(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """Give each entry of a list a key of its own.
+
+    >>> by_level({"tu": 0.8, "topics": [8, 32]})
+    {'tu': 0.8, 'topics/0': 8, 'topics/1': 32}
+    """
+    flat = {}
+    for name, value in scores.items():
+        if isinstance(value, list):
+            flat |= {f"{name}/{level}": entry for level, entry in enumerate(value)}
+        else:
+            flat[name] = value
+    return flat
+
+
+@contextmanager
+def tracking(
+    settings: Mapping[str, Any], identity: Mapping[str, Any], folder: Path
+) -> Iterator[Tracker]:
+    """The run ends with the block, and is marked as failed if the block raises."""
+    if settings["logger"]["mode"] != "online":
+        os.environ["WANDB_ERROR_REPORTING"] = "false"  # Offline mode alone does not stop these.
+    import wandb
+
+    quiet = wandb.Settings(silent=settings["logger"]["mode"] != "online", console="off")
+    config = {**settings, "run": identity}
+    with wandb.init(**settings["logger"], dir=folder, config=config, settings=quiet) as run:
+        yield Tracker(run)

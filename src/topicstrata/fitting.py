@@ -1,0 +1,62 @@
+"""From a corpus and settings to a fitted model."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import torch
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.data.vectors import Embeddings
+from topicstrata.errors import InputError
+from topicstrata.fitted import Fitted
+from topicstrata.models import model_class
+from topicstrata.models.core.base import Job, Shape
+
+MAX_TOPICS = 5000
+
+
+def fit(
+    corpus: Corpus,
+    name: str,
+    n_topics: int | Sequence[int] | None,
+    options: Mapping[str, Any],
+    embeddings: Embeddings,
+    job: Job,
+) -> Fitted:
+    """Fit to the documents that are not held out. The others never reach the model."""
+    model = model_class(name)
+    start = perf_counter()
+    settings = model.options_type.of(name, options)
+    train = corpus.select(~corpus.held_out & corpus.has_words)
+    if min(train.counts.shape) < 2:
+        raise InputError("A model needs at least two documents and two words to learn from.")
+    sizes = model.choose_sizes(_as_sizes(n_topics), train.counts)
+    source, vectors = embeddings.source(train), None
+    if model.takes_word_vectors(settings):
+        vectors = embeddings.vectors(train, job.seed)
+    shape = Shape(*train.counts.shape, sizes, 0 if vectors is None else vectors.shape[1])
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(job.seed)
+        module = model(settings, shape)
+        module.fit(train.counts, vectors, job)
+    with torch.no_grad():
+        hierarchy = module.eval().hierarchy()
+    source = "none" if vectors is None else source
+    fitted = Fitted(name, module, hierarchy, train.vocabulary, train.tokenizer, source)
+    fitted.prevalence = fitted.mean_shares(train.counts)
+    fitted.seconds = perf_counter() - start
+    return fitted
+
+
+def _as_sizes(n_topics: int | Sequence[int] | None) -> tuple[int, ...] | None:
+    if n_topics is None:
+        return None
+    sizes = np.ravel(n_topics).tolist()
+    if not sizes or not all(isinstance(k, Integral) and 1 <= k <= MAX_TOPICS for k in sizes):
+        raise InputError(f"Each level needs from 1 to {MAX_TOPICS} topics, unlike {n_topics}.")
+    if sizes != sorted(sizes):
+        raise InputError(f"Levels run from coarse to fine: give {sorted(sizes)}, not {sizes}.")
+    return tuple(sizes)

@@ -1,0 +1,1 @@
+"""Scores of topics, trees and documents. They read arrays and know no model."""

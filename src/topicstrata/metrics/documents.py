@@ -1,0 +1,84 @@
+"""Scores of documents' topic shares."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.linear_model import RidgeClassifier
+from torch import Tensor
+from torchmetrics import Metric
+from torchmetrics.functional.clustering import normalized_mutual_info_score
+from torchmetrics.functional.clustering.utils import calculate_contingency_matrix
+
+ENTRIES_PER_BLOCK = 8192
+
+
+class CompletionPerplexity(Metric):
+    """Shares inferred from a random half of a document's tokens predict the other half.
+
+    The result is the better of the finest level alone and the equal mixture of the levels.
+    """
+
+    higher_is_better = False
+    full_state_update = False
+    log_likelihood: Tensor
+    n_tokens: Tensor
+
+    def __init__(
+        self, topic_word: list[np.ndarray], infer: Callable[[sparse.csr_array], list[np.ndarray]]
+    ) -> None:
+        super().__init__(sync_on_compute=False)
+        self.word_topic = [np.ascontiguousarray(level.T) for level in topic_word]
+        self.infer, self.random = infer, np.random.default_rng(0)
+        self.add_state("log_likelihood", torch.zeros(2, dtype=torch.float64), "sum")
+        self.add_state("n_tokens", torch.zeros((), dtype=torch.float64), "sum")
+
+    def update(self, counts: sparse.csr_array) -> None:
+        seen = counts.copy()
+        seen.data[:] = self.random.binomial(counts.data.astype(np.int64), 0.5)
+        seen.eliminate_zeros()
+        hidden, shares = (counts - seen).tocoo(), self.infer(seen)
+        for start in range(0, hidden.nnz, ENTRIES_PER_BLOCK):
+            block = slice(start, start + ENTRIES_PER_BLOCK)
+            by_level = [
+                np.vecdot(theta[hidden.row[block]], phi[hidden.col[block]])
+                for theta, phi in zip(shares, self.word_topic, strict=True)
+            ]
+            p = np.array([by_level[-1], np.mean(by_level, 0)], dtype=np.float64)
+            self.log_likelihood += torch.from_numpy(np.log(p + 1e-12) @ hidden.data[block])
+        self.n_tokens += hidden.data.sum(dtype=np.float64)
+
+    def compute(self) -> Tensor:
+        return (-self.log_likelihood.max() / self.n_tokens).exp()
+
+
+def nmi(labels: np.ndarray, groups: np.ndarray) -> float:
+    """Normalised mutual information. Higher is better.
+
+    >>> round(nmi(np.array(["a", "a", "b"]), np.array([7, 7, 3])), 4)
+    1.0
+    """
+    return float(normalized_mutual_info_score(_codes(groups), _codes(labels), "arithmetic"))
+
+
+def purity(labels: np.ndarray, groups: np.ndarray) -> float:
+    """The share of documents that carry their group's commonest label. Higher is better.
+
+    >>> purity(np.array(["a", "a", "b", "b"]), np.array([0, 0, 0, 1]))
+    0.75
+    """
+    label_by_group = calculate_contingency_matrix(_codes(groups), _codes(labels))
+    return int(label_by_group.amax(0).sum()) / len(labels)
+
+
+def accuracy(
+    train: np.ndarray, train_labels: np.ndarray, test: np.ndarray, test_labels: np.ndarray
+) -> float:
+    """Of a ridge classifier on the square roots of the shares. Higher is better."""
+    classifier = RidgeClassifier(alpha=0.1).fit(np.sqrt(train), train_labels)
+    return float(classifier.score(np.sqrt(test), test_labels))
+
+
+def _codes(values: np.ndarray) -> Tensor:
+    return torch.from_numpy(np.unique(values, return_inverse=True)[1])

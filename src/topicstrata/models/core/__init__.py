@@ -1,0 +1,1 @@
+"""What the models share: their base classes, training, layers and sparse arithmetic."""

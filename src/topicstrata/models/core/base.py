@@ -1,0 +1,109 @@
+"""What the platform asks of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from lightning.pytorch.loggers import Logger
+from scipy import sparse
+from torch import Tensor, nn
+
+from topicstrata.data.batch import Batch
+from topicstrata.errors import InputError
+from topicstrata.hierarchy import Hierarchy
+
+
+@dataclass
+class Options:
+    """A model's settings. Each model's dataclass extends this one and holds its defaults."""
+
+    epochs: int | None = None  # None leaves the length of training to the model.
+
+    @classmethod
+    def of(cls, model: str, values: Mapping[str, Any]) -> Self:
+        known = [option.name for option in fields(cls)]
+        for name in values:
+            if name not in known:
+                raise InputError(f"{model} has no option {name!r}; it has {', '.join(known)}.")
+        return cls(**values)
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, int | float) and not value >= 0:
+                raise InputError(f"{name} cannot be {value}.")
+        if self.epochs == 0:
+            raise InputError("Training needs at least one epoch.")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """With its options, all that is needed to build a model and load its weights."""
+
+    n_documents: int
+    n_words: int
+    sizes: tuple[int, ...]  # Topics per level, coarse to fine.
+    vector_width: int  # 0 for a model that takes no word vectors.
+
+
+@dataclass
+class Hardware:
+    accelerator: str = "auto"  # A CUDA device if there is one, else the CPU.
+    devices: int = 1
+    checkpoint_seconds: float = 10  # The least time between two checkpoints.
+
+
+@dataclass
+class Job(Hardware):
+    """How one fit runs, and where it reports."""
+
+    seed: int = 0
+    verbose: bool = False
+    logger: Logger | None = None
+    checkpoint: Path | None = None  # Resumed from if it exists.
+
+
+class Model(nn.Module, ABC):
+    """A topic model whose fitted state is its `state_dict`."""
+
+    options_type: ClassVar[type[Options]]
+
+    def __init__(self, options: Any, shape: Shape) -> None:
+        super().__init__()
+        self.options, self.shape = options, shape
+        self.history: list[dict[str, float]] = []  # Per epoch: "seconds" and the loss terms.
+
+    @classmethod
+    def choose_sizes(
+        cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
+    ) -> tuple[int, ...]:
+        """The topics per level. A model refuses here the sizes that it cannot have."""
+        return requested or (8, 32, 128)
+
+    @classmethod
+    def takes_word_vectors(cls, options: Any) -> bool:
+        return True
+
+    @abstractmethod
+    def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
+        """Learn from training documents, none of them empty."""
+
+    @abstractmethod
+    def hierarchy(self) -> Hierarchy: ...
+
+    @abstractmethod
+    def doc_topic(self, batch: Batch) -> list[Tensor]:
+        """Per level, (n_documents, n_topics) shares whose rows sum to 1. Never random."""
+
+    def clusters(self, batch: Batch) -> Tensor | None:
+        """(n_documents, n_clusters) probabilities, if the model clusters documents."""
+        return None
+
+    def n_parameters(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
+
+def arrays(tensors: Iterable[Tensor]) -> list[np.ndarray]:
+    return [np.array(tensor.numpy(force=True), order="C") for tensor in tensors]

@@ -1,0 +1,74 @@
+"""Layers that several models use."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from topicstrata.data.batch import Batch
+from topicstrata.models.core.sparse import sparse_product
+
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+
+
+def fast_products(module: nn.Module) -> torch.autocast:
+    """Multiply in bfloat16 while `module` trains on a CPU that does so natively."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16 and module.training)
+
+
+def linear(n_in: int, n_out: int, bias: bool = True) -> nn.Linear:
+    """A layer that feeds batch normalisation needs no bias: the mean is taken out anyway."""
+    layer = nn.Linear(n_in, n_out, bias)
+    nn.init.xavier_normal_(layer.weight)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+class SparseLinear(nn.Module):
+    """A linear layer over a batch's word counts."""
+
+    def __init__(self, n_words: int, n_out: int, bias: bool = True) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(nn.init.xavier_normal_(torch.empty(n_words, n_out)))
+        self.bias = nn.Parameter(torch.zeros(n_out)) if bias else None
+
+    def forward(self, batch: Batch) -> Tensor:
+        product = sparse_product(batch, self.weight)
+        return product if self.bias is None else product + self.bias
+
+
+class Squash(nn.BatchNorm1d):
+    """Batch normalisation, then tanh."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        state = self.running_mean, self.running_var, self.weight, self.bias
+        return functional.batch_norm(input, *state, self.training).tanh_()
+
+
+class Perceptron(nn.Sequential):
+    """One squashed hidden layer."""
+
+    def __init__(self, n_in: int, n_hidden: int, n_out: int) -> None:
+        first = linear(n_in, n_hidden, bias=False)
+        super().__init__(first, Squash(n_hidden), linear(n_hidden, n_out))
+
+    def forward(self, input: Tensor) -> Tensor:
+        with fast_products(self):
+            return super().forward(input).float()
+
+
+class EmbeddedTopics(nn.Module):
+    """φ = softmax over words of T·Eᵀ, for the topics of all levels at once (Eq. 16)."""
+
+    def __init__(self, n_topics: int, n_words: int, width: int) -> None:
+        super().__init__()
+        self.topics = nn.Parameter(torch.empty(n_topics, width).uniform_(-0.05, 0.05))
+        self.words = nn.Parameter(torch.rand(n_words, width))
+
+    def logits(self) -> Tensor:
+        """(n_words, n_topics), so that a word's row is contiguous."""
+        with fast_products(self):
+            return (self.words @ self.topics.T).float()
+
+    def forward(self) -> Tensor:
+        return self.logits().softmax(0)

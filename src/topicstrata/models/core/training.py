@@ -1,0 +1,140 @@
+"""Lightning's Trainer, set up for thousands of short epochs."""
+
+import ctypes
+import logging
+import math
+import platform
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import torch
+from lightning import Callback, LightningDataModule, LightningModule, Trainer
+from lightning.pytorch.callbacks import Checkpoint
+from lightning.pytorch.utilities.warnings import PossibleUserWarning
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from topicstrata.errors import InputError, TrainingError
+from topicstrata.files import atomic
+from topicstrata.models.core.base import Job
+
+
+def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job: Job) -> None:
+    """Fit `module`, from the job's checkpoint if there is one, and leave it on the CPU."""
+    callbacks: list[Callback] = [EpochProgress()] if job.verbose else []
+    if job.checkpoint is not None:
+        callbacks.append(LastCheckpoint(job.checkpoint, job.checkpoint_seconds))
+    _keep_freed_memory()
+    default_accelerator = "cuda" if torch.cuda.is_available() else "cpu"
+    with _quiet_lightning(), _flushing_denormals():
+        trainer = Trainer(
+            max_epochs=n_epochs,
+            accelerator=default_accelerator if job.accelerator == "auto" else job.accelerator,
+            devices=job.devices,
+            strategy="auto" if job.devices == 1 else "ddp_find_unused_parameters_true",
+            logger=job.logger or False,
+            callbacks=callbacks,
+            enable_checkpointing=job.checkpoint is not None,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+            use_distributed_sampler=False,
+        )
+        try:
+            trainer.fit(module, data, ckpt_path=_resumable(job.checkpoint), weights_only=True)
+        except TrainingError as error:
+            if job.checkpoint is None or not job.checkpoint.exists():
+                raise
+            raise TrainingError(f"{error}\nThe last good checkpoint is {job.checkpoint}") from None
+    module.zero_grad()
+    module.trainer = None  # It holds the corpus and the optimiser.
+
+
+class LastCheckpoint(Checkpoint):
+    """Keeps one checkpoint: written after the first epoch, then every so often, and at the end.
+
+    Lightning runs a `Checkpoint` after the module's own hooks, so a failed epoch is never saved.
+    """
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds, self.saved_at = path, seconds, -math.inf
+
+    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+        is_last = trainer.current_epoch + 1 == trainer.max_epochs or trainer.should_stop
+        if trainer.strategy.broadcast(is_last or monotonic() - self.saved_at >= self.seconds):
+            if trainer.is_global_zero:
+                with atomic(self.path) as draft:
+                    trainer.save_checkpoint(draft, weights_only=False)
+            else:  # Every rank must take part; only the first writes.
+                trainer.save_checkpoint(self.path, weights_only=False)
+            self.saved_at = monotonic()
+
+
+class EpochProgress(Callback):
+    """One bar for the whole run, where Lightning's would start again with each epoch."""
+
+    def __init__(self) -> None:
+        columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        self.progress = Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.task = self.progress.add_task("Training", total=trainer.max_epochs)
+        if trainer.is_global_zero:
+            self.progress.start()
+
+    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+        self.progress.update(self.task, completed=trainer.current_epoch + 1)
+
+    def on_train_end(self, *_: Any) -> None:
+        self.progress.stop()
+
+    def on_exception(self, *_: Any) -> None:
+        self.progress.stop()
+
+
+def _resumable(checkpoint: Path | None) -> Path | None:
+    if checkpoint is None or not checkpoint.exists():
+        return None
+    try:
+        with ZipFile(checkpoint) as archive:
+            if archive.testzip() is None:
+                return checkpoint
+    except BadZipFile:
+        pass
+    raise InputError(f"{checkpoint} is damaged. Delete it to train from the start.")
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    logger = logging.getLogger("lightning.pytorch")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PossibleUserWarning)
+            warnings.filterwarnings("ignore", ".*LeafSpec")
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each step's buffers, which the next step would fault in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)

@@ -1,0 +1,78 @@
+"""A run's folder: whose it is, and what a finished run leaves there."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from topicstrata import terminal
+from topicstrata.data.corpus import Corpus
+from topicstrata.errors import InputError
+from topicstrata.estimator import TopicModel
+from topicstrata.evaluation import evaluate
+from topicstrata.files import read_json, write_json
+from topicstrata.tables import document_table, topic_table, write_csv
+
+# `metrics.json` is written last and removed first, so it marks a finished run.
+RESULTS = ("metrics.json", "model", "checkpoints", "topics.csv", "documents.csv", "corpus.json")
+
+
+def is_first_process() -> bool:
+    """False in the further processes of a run on several devices, which write nothing."""
+    return not any(int(os.environ.get(rank, 0)) for rank in ("LOCAL_RANK", "NODE_RANK", "RANK"))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoints" / "last.ckpt"
+
+    @property
+    def is_finished(self) -> bool:
+        return (self.path / "metrics.json").exists()
+
+    @contextmanager
+    def claim(self, identity: Mapping[str, Any], overwrite: bool, remedy: str) -> Iterator[None]:
+        """Hold the folder for one run. Results there are kept only if they are that run's own."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another run is writing to {self.path}.") from None
+        with lock:
+            record = self.path / "run.json"
+            earlier = read_json(record) if record.exists() else {}
+            found = [self.path / name for name in RESULTS if (self.path / name).exists()]
+            if overwrite:
+                for path in found:
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+            elif found and earlier != identity:
+                changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
+                what = f"a run that differs in {changed}" if earlier else found[0].name
+                raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
+            write_json(record, identity)
+            yield
+
+    def finish(self, model: TopicModel, corpus: Corpus) -> dict[str, Any]:
+        """Save the model, its tables and its scores, and show them."""
+        model.save(self.path / "model")
+        fitted = model.fitted_
+        topics, assigned = topic_table(fitted), fitted.assign(corpus.counts)
+        write_csv(topics, self.path / "topics.csv")
+        documents = document_table(corpus.ids, corpus.has_words, assigned)
+        write_csv(documents, self.path / "documents.csv")
+        write_json(self.path / "corpus.json", corpus.statistics())
+        scores = evaluate(fitted, corpus, assigned)
+        write_json(self.path / "metrics.json", scores)
+        terminal.show_tree(topics)
+        terminal.show_figures("Scores", scores)
+        terminal.say(f"Saved in {self.path}")
+        return scores

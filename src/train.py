@@ -1,0 +1,4 @@
+from topicstrata.experiment.main import main
+
+if __name__ == "__main__":
+    main()
