@@ -1,7 +1,7 @@
 defaults:
   - _self_
   - dataset: docstrings
-  - model: nsem_gmhtm
+  - model: nsem_gmhtm_plus
   - ablation: none
   - topics: auto
   - embeddings: auto

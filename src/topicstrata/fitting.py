@@ -34,9 +34,7 @@ def fit(
     if min(train.counts.shape) < 2:
         raise InputError("A model needs at least two documents and two words to learn from.")
     sizes = model.choose_sizes(_as_sizes(n_topics), train.counts)
-    source, vectors = embeddings.source(train), None
-    if model.takes_word_vectors(settings):
-        vectors = embeddings.vectors(train, job.seed)
+    vectors, source = model.word_vectors(settings, embeddings, train, job.seed)
     shape = Shape(*train.counts.shape, sizes, 0 if vectors is None else vectors.shape[1])
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(job.seed)
@@ -44,7 +42,6 @@ def fit(
         module.fit(train.counts, vectors, job)
     with torch.no_grad():
         hierarchy = module.eval().hierarchy()
-    source = "none" if vectors is None else source
     fitted = Fitted(name, module, hierarchy, train.vocabulary, train.tokenizer, source)
     fitted.prevalence = fitted.mean_shares(train.counts)
     fitted.seconds = perf_counter() - start

@@ -1,9 +1,18 @@
 """Which words keep company in a set of documents."""
 
-import numpy as np
-from scipy import sparse
+from typing import Any
 
-WORDS_PER_BLOCK = 512
+import numpy as np
+import torch
+from numba import prange
+from scipy import sparse
+from torch import Tensor
+
+from topicstrata.compiled import kernel
+from topicstrata.data.batch import Batch
+
+WORDS_PER_BLOCK = 256
+SHRINKAGE = 5.0  # A pair seen n times keeps n / (n + 5) of its NPMI.
 
 
 def npmi(joint: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -17,17 +26,44 @@ def npmi(joint: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray
         return np.where(joint == 1, 1, np.log(first * second / joint) / np.log(joint))
 
 
-def positive_npmi(counts: sparse.csr_array, neighbours: int = 200) -> sparse.csr_array:
-    """(n_words, n_words), sparse: each word's NPMI with its closest neighbours."""
-    n_documents, n_words = counts.shape
-    present = counts.sign()
-    by_word = present.T.tocsr()
-    share = (present.sum(0) / n_documents).astype(np.float32)
-    blocks = []
-    for start in range(0, n_words, WORDS_PER_BLOCK):
-        block = slice(start, start + WORDS_PER_BLOCK)
-        joint = (by_word[block] @ present).toarray() / np.float32(n_documents)
-        scores = np.nan_to_num(npmi(joint, share[block, None], share)).clip(min=0)
-        floor = np.partition(scores, -min(neighbours, n_words))[:, -min(neighbours, n_words), None]
-        blocks.append(sparse.csr_array(scores * (scores >= floor)))
-    return sparse.vstack(blocks)
+class Cooccurrence:
+    """Rows of the words × words table of shared documents, made on demand and never all at once."""
+
+    def __init__(self, counts: sparse.csr_array) -> None:
+        self.n_documents, self.n_words = counts.shape
+        self.by_document, self.by_word = Batch.of(counts), Batch.of(counts.T.tocsr())
+        self.frequency = self.by_word.offsets.diff().float()  # (n_words,) documents
+
+    def rows(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """Two (len(words), n_words) tables: the documents that a pair shares, and its NPMI.
+
+        NPMI is shrunk towards 0 for a pair seen only a few times, and is 0 for a word with itself.
+        """
+        shared = torch.zeros(len(words), self.n_words)
+        index = self.by_word.offsets, self.by_word.words
+        _count(words, *index, self.by_document.offsets, self.by_document.words, shared)
+        n = self.n_documents + 1  # So that no pair is in every document.
+        log_alone = (self.frequency.clamp(min=1) / n).log()
+        scores = (log_alone[words, None] + log_alone) / (shared.clamp(min=1) / n).log_() - 1
+        scores *= shared / (shared + SHRINKAGE)
+        return shared, scores.scatter_(1, words[:, None], 0)
+
+    def neighbours(self, n: int) -> sparse.csr_array:
+        """(n_words, n_words): each word's positive NPMI with its `n` closest words."""
+        n = min(n, self.n_words)
+        blocks = torch.arange(self.n_words).split(WORDS_PER_BLOCK)
+        closest = [self.rows(words)[1].topk(n, sorted=False) for words in blocks]
+        scores, columns = (torch.cat(parts).ravel() for parts in zip(*closest, strict=True))
+        offsets = np.arange(self.n_words + 1) * n
+        return sparse.csr_array((scores.relu(), columns, offsets), (self.n_words, self.n_words))
+
+
+@kernel("i8[::1], i8[::1], i4[::1], i8[::1], i4[::1], f4[:, ::1]")
+def _count(
+    chosen: Any, word_offsets: Any, documents: Any, offsets: Any, words: Any, out: Any
+) -> None:
+    for i in prange(len(chosen)):
+        row = out[i]
+        for document in documents[word_offsets[chosen[i]] : word_offsets[chosen[i] + 1]]:
+            for word in words[offsets[document] : offsets[document + 1]]:
+                row[np.uint32(word)] += 1

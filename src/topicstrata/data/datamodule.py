@@ -13,8 +13,7 @@ class Batches:
     """One device's share of each full batch, in an order that the seed and the epoch fix."""
 
     def __init__(self, counts: sparse.csr_array, size: int, seed: int, trainer: Trainer) -> None:
-        self.counts, self.seed, self.trainer = counts, seed, trainer
-        self.size = min(size, counts.shape[0])
+        self.counts, self.size, self.seed, self.trainer = counts, size, seed, trainer
 
     def __len__(self) -> int:
         return self.counts.shape[0] // self.size

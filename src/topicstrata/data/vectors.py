@@ -14,13 +14,14 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from topicstrata.data.cooccurrence import positive_npmi
+from topicstrata.data.cooccurrence import Cooccurrence
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.download import fetch
 from topicstrata.errors import InputError
 from topicstrata.files import atomic, data_home
 
 KINDS = ("auto", "pretrained", "corpus", "file", "random")
+NEIGHBOURS = 200
 PRETRAINED_LENGTH = 6.0  # About that of a GloVe vector, which the models' settings assume.
 
 
@@ -33,7 +34,7 @@ class Embeddings:
 
     kind: str = "auto"
     path: str | None = None  # For "file".
-    width: int = 200  # For "corpus" and "random".
+    width: int = 128  # For "corpus" and "random".
     home: str | None = None  # Where GloVe is kept.
     url: str = (
         "https://huggingface.co/stanfordnlp/glove/resolve/"
@@ -103,7 +104,8 @@ class Embeddings:
 
 def learn_vectors(counts: sparse.csr_array, width: int, seed: int) -> np.ndarray:
     """A truncated SVD of the words' positive NPMI."""
-    left, strengths, _ = randomized_svd(positive_npmi(counts), width, n_iter=2, random_state=seed)
+    closest = Cooccurrence(counts).neighbours(NEIGHBOURS)
+    left, strengths, _ = randomized_svd(closest + closest.T, width, n_iter=1, random_state=seed)
     return (PRETRAINED_LENGTH * normalize(left * np.sqrt(strengths))).astype(np.float32)
 
 

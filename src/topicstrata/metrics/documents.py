@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from scipy import sparse
 from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics.cluster import contingency_matrix, normalized_mutual_info_score
 from torch import Tensor
 from torchmetrics import Metric
-from torchmetrics.functional.clustering import normalized_mutual_info_score
-from torchmetrics.functional.clustering.utils import calculate_contingency_matrix
 
 ENTRIES_PER_BLOCK = 8192
 
@@ -59,7 +58,7 @@ def nmi(labels: np.ndarray, groups: np.ndarray) -> float:
     >>> round(nmi(np.array(["a", "a", "b"]), np.array([7, 7, 3])), 4)
     1.0
     """
-    return float(normalized_mutual_info_score(_codes(groups), _codes(labels), "arithmetic"))
+    return float(normalized_mutual_info_score(_codes(labels), groups))
 
 
 def purity(labels: np.ndarray, groups: np.ndarray) -> float:
@@ -68,8 +67,7 @@ def purity(labels: np.ndarray, groups: np.ndarray) -> float:
     >>> purity(np.array(["a", "a", "b", "b"]), np.array([0, 0, 0, 1]))
     0.75
     """
-    label_by_group = calculate_contingency_matrix(_codes(groups), _codes(labels))
-    return int(label_by_group.amax(0).sum()) / len(labels)
+    return int(contingency_matrix(_codes(labels), groups).max(0).sum()) / len(labels)
 
 
 def accuracy(
@@ -80,5 +78,5 @@ def accuracy(
     return float(classifier.score(np.sqrt(test), test_labels))
 
 
-def _codes(values: np.ndarray) -> Tensor:
-    return torch.from_numpy(np.unique(values, return_inverse=True)[1])
+def _codes(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]

@@ -9,7 +9,7 @@ from topicstrata.errors import InputError
 if TYPE_CHECKING:
     from topicstrata.models.core.base import Model
 
-DEFAULT_MODEL = "nsem_gmhtm"
+DEFAULT_MODEL = "nsem_gmhtm_plus"
 
 
 def model_names() -> list[str]:

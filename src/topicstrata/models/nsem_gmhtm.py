@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.base import NO_VECTORS, Shape, WordVectors, arrays
 from topicstrata.models.core.gaussian import draw_category, draw_gaussian, gaussian_mean
 from topicstrata.models.core.layers import (
     EmbeddedTopics,
@@ -67,8 +67,8 @@ class NsemGmhtm(NeuralModel):
         self._fixed_word_topic: Tensor | None = None
 
     @classmethod
-    def takes_word_vectors(cls, options: NsemGmhtmOptions) -> bool:
-        return options.pwe
+    def word_vectors(cls, options: NsemGmhtmOptions, *sources: Any) -> WordVectors:
+        return super().word_vectors(options, *sources) if options.pwe else NO_VECTORS
 
     def initialize(self, counts: sparse.csr_array, word_vectors: Tensor | None) -> None:
         if word_vectors is not None:

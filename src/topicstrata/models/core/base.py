@@ -12,8 +12,13 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from topicstrata.data.batch import Batch
+from topicstrata.data.corpus import Corpus
+from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
+
+WordVectors = tuple[np.ndarray | None, str]  # (n_words, width), and their source.
+NO_VECTORS: WordVectors = None, "none"
 
 
 @dataclass
@@ -51,7 +56,8 @@ class Shape:
 @dataclass
 class Hardware:
     accelerator: str = "auto"  # A CUDA device if there is one, else the CPU.
-    devices: int = 1
+    devices: int = 1  # On each node. More than one trains with DDP.
+    num_nodes: int = 1
     checkpoint_seconds: float = 10  # The least time between two checkpoints.
 
 
@@ -69,6 +75,9 @@ class Model(nn.Module, ABC):
     """A topic model whose fitted state is its `state_dict`."""
 
     options_type: ClassVar[type[Options]]
+    default_sizes: ClassVar[tuple[int, ...]] = (8, 32, 128)  # Empty if the model finds its own.
+    is_flat: ClassVar[bool] = False
+    takes_word_vectors: ClassVar[bool] = True
 
     def __init__(self, options: Any, shape: Shape) -> None:
         super().__init__()
@@ -79,12 +88,25 @@ class Model(nn.Module, ABC):
     def choose_sizes(
         cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
     ) -> tuple[int, ...]:
-        """The topics per level. A model refuses here the sizes that it cannot have."""
-        return requested or (8, 32, 128)
+        """The topics per level, unless the model cannot have those that are asked for."""
+        if requested and not cls.default_sizes:
+            raise InputError("This model finds its own number of topics: leave `topics` unset.")
+        if requested and cls.is_flat and len(requested) > 1:
+            raise InputError(f"This model has one level: `topics` cannot be {list(requested)}.")
+        return requested or cls.default_sizes
 
     @classmethod
-    def takes_word_vectors(cls, options: Any) -> bool:
-        return True
+    def word_vectors(
+        cls, options: Any, embeddings: Embeddings, train: Corpus, seed: int
+    ) -> WordVectors:
+        """The vectors to start from."""
+        if cls.takes_word_vectors:
+            return embeddings.vectors(train, seed), embeddings.source(train)
+        if embeddings.kind in ("file", "transformer"):
+            raise InputError(
+                f"This model takes no word vectors: drop embeddings={embeddings.kind}."
+            )
+        return NO_VECTORS
 
     @abstractmethod
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
@@ -100,6 +122,12 @@ class Model(nn.Module, ABC):
     def clusters(self, batch: Batch) -> Tensor | None:
         """(n_documents, n_clusters) probabilities, if the model clusters documents."""
         return None
+
+    def record_epoch(self, record: dict[str, float], logger: Logger | None) -> None:
+        if logger is not None:
+            metrics = {f"train/{name}": value for name, value in record.items()}
+            logger.log_metrics(metrics | {"epoch": len(self.history)}, len(self.history))
+        self.history.append(record)
 
     def n_parameters(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())

@@ -8,7 +8,7 @@ from numba import float32, prange
 from torch import Tensor
 from torch.autograd.function import Function, once_differentiable
 
-from topicstrata.models.core.kernels import kernel
+from topicstrata.compiled import kernel
 
 
 def gaussian_mean(gaussian: Tensor) -> Tensor:
@@ -33,11 +33,14 @@ def plain_draw(posterior: Tensor, prior: Tensor, noise: Tensor) -> tuple[Tensor,
     return q.loc + q.scale * noise, torch.distributions.kl_divergence(q, p).sum()
 
 
+def gumbel_like(tensor: Tensor) -> Tensor:
+    return torch.rand_like(tensor).clamp_(min=1e-20).log_().neg_().log_().neg_()
+
+
 def draw_category(logits: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
     """A soft Gumbel-softmax draw per row, and KL(softmax(logits) ‖ uniform) summed over them."""
     log_q = logits.T.log_softmax(0)  # Softmax is slow along a short last axis.
-    minus_gumbel = torch.rand_like(log_q).clamp_(min=1e-20).log_().neg_().log_()
-    draw = ((log_q - minus_gumbel) / temperature).softmax(0).T
+    draw = ((log_q + gumbel_like(log_q)) / temperature).softmax(0).T
     return draw, (log_q.exp() * (log_q + math.log(len(log_q)))).sum()
 
 

@@ -45,6 +45,14 @@ class Squash(nn.BatchNorm1d):
         return functional.batch_norm(input, *state, self.training).tanh_()
 
 
+class ShiftNorm(nn.BatchNorm1d):
+    """Batch normalisation with a learned shift and a scale fixed at 1."""
+
+    def __init__(self, width: int, eps: float = 1e-5) -> None:
+        super().__init__(width, eps)
+        self.weight.requires_grad_(False)
+
+
 class Perceptron(nn.Sequential):
     """One squashed hidden layer."""
 

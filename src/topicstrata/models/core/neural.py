@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from lightning import LightningModule
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from scipy import sparse
 from torch import Tensor
 
@@ -18,15 +19,18 @@ from topicstrata.errors import InputError, TrainingError
 from topicstrata.models.core.base import Job, Model, Options
 from topicstrata.models.core.training import train
 
+VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
+
 
 @dataclass
 class NeuralOptions(Options):
-    batch_size: int = 512
+    batch_size: int | None = 512
     learning_rate: float = 5e-3
+    patience: int = 0  # Stop after so many epochs without a better validation loss; 0 never does.
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.batch_size < 2:
+        if self.batch_size is not None and self.batch_size < 2:
             raise InputError("batch_size must be at least 2.")
 
 
@@ -42,11 +46,26 @@ class NeuralModel(Model, LightningModule):
     def n_epochs(self) -> int:
         return self.options.epochs
 
+    @property
+    def batch_size(self) -> int:
+        return min(self.options.batch_size, self.shape.n_documents)
+
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
         self.seed = job.seed
         with torch.no_grad():
             self.initialize(counts, None if word_vectors is None else torch.tensor(word_vectors))
-        train(self, CountsDataModule(counts, self.options.batch_size, job.seed), self.n_epochs, job)
+        self._validation = None
+        n_held = min(int(VALIDATION_SHARE * counts.shape[0]), MAX_VALIDATION)
+        if self.options.patience and n_held >= MIN_VALIDATION:
+            order = np.random.default_rng(job.seed).permutation(counts.shape[0])
+            self._validation, counts = Batch.of(counts[order[:n_held]]), counts[order[n_held:]]
+        batch_size = min(self.batch_size, counts.shape[0])
+        if batch_size < 2 * job.devices * job.num_nodes:
+            raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
+        train(self, CountsDataModule(counts, batch_size, job.seed), self.n_epochs, job)
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        return torch.optim.Adam(self.parameters(), self.options.learning_rate, fused=True)
 
     def on_train_epoch_start(self) -> None:
         # Each epoch draws from a stream of its own, so a resumed run repeats an unbroken one.
@@ -70,10 +89,28 @@ class NeuralModel(Model, LightningModule):
         terms = dict(zip(self._names, means.tolist(), strict=True))
         self.refuse_non_finite([name for name, value in terms.items() if not math.isfinite(value)])
         record = {"loss": sum(terms.values()), **terms, "seconds": perf_counter() - self._start}
-        self.history.append(record)
-        if self.logger is not None:
-            metrics = {f"train/{name}": value for name, value in record.items()}
-            self.logger.log_metrics(metrics | {"epoch": self.current_epoch}, self.global_step)
+        if self._validation is not None:
+            record["validation_loss"] = self._validation_loss(self._validation.to(self.device))
+        self.record_epoch(record, self.logger)
+        self._stop_if_stalled()
+
+    def on_train_start(self) -> None:
+        self._stop_if_stalled()  # The checkpoint may be that of a run which had stopped.
+
+    @torch.no_grad()
+    def _validation_loss(self, batch: Batch) -> float:
+        torch.manual_seed(self.seed)  # The same draws each time, so that epochs compare.
+        loss = torch.stack(list(self.eval().loss_terms(batch).values())).sum() / len(batch)
+        self.train()
+        return float(self.trainer.strategy.reduce(loss))
+
+    def _stop_if_stalled(self) -> None:
+        if self._validation is not None and self.history:
+            best = np.argmin([epoch["validation_loss"] for epoch in self.history])
+            self.trainer.should_stop = len(self.history) - best > self.options.patience
+
+    def summed_over_devices(self, tensor: Tensor) -> Tensor:
+        return self.trainer.strategy.reduce(tensor, reduce_op="sum")
 
     def check_weights(self) -> None:
         weights = self.state_dict().items()

@@ -27,9 +27,26 @@ def log_likelihood(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> Tenso
     return (batch.dense * (doc_topic @ word_topic.T + kernels.PROBABILITY_FLOOR).log()).sum()
 
 
-def _transposed_product(batch: Batch, values: Tensor, by_document: Tensor) -> Tensor:
+def softmax_log_likelihood(batch: Batch, logits: Tensor) -> Tensor:
+    """Σ x log softmax(logits), for a decoder that is not a mixture and so needs every word."""
+    return (batch.counts * logits.float().log_softmax(1)[batch.documents, batch.words]).sum()
+
+
+def expected_counts(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> Tensor:
+    """EM's expectation step: how many of each document's tokens each topic explains."""
+    with torch.enable_grad():
+        shares = doc_topic.detach().requires_grad_()
+        (slope,) = torch.autograd.grad(log_likelihood(batch, shares, word_topic.detach()), shares)
+    return doc_topic * slope
+
+
+def transposed_product(batch: Batch, by_document: Tensor) -> Tensor:
+    """Xᵀ · by_document: (n_documents, k) → (n_words, k). It has no gradient."""
+    if not by_document.is_cpu:
+        return batch.dense.T @ by_document
+    assert len(by_document) == len(batch)
     out = by_document.new_empty(batch.n_words, by_document.shape[1])
-    kernels.transposed_product(batch.offsets, batch.words, values, by_document, out)
+    kernels.transposed_product(batch.offsets, batch.words, batch.counts, by_document, out)
     return out
 
 
@@ -45,7 +62,7 @@ class _Product(Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        return None, _transposed_product(ctx.batch, ctx.batch.counts, gradient)
+        return None, transposed_product(ctx.batch, gradient)
 
 
 class _LogLikelihood(Function):
@@ -65,5 +82,6 @@ class _LogLikelihood(Function):
         doc_topic, p, slope = ctx.saved_tensors
         for_words = None
         if ctx.needs_input_grad[2]:
-            for_words = _transposed_product(ctx.batch, ctx.batch.counts / p, gradient * doc_topic)
+            ratios = ctx.batch.with_counts(ctx.batch.counts / p)
+            for_words = transposed_product(ratios, gradient * doc_topic)
         return None, gradient * slope, for_words

@@ -36,7 +36,10 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
             max_epochs=n_epochs,
             accelerator=default_accelerator if job.accelerator == "auto" else job.accelerator,
             devices=job.devices,
-            strategy="auto" if job.devices == 1 else "ddp_find_unused_parameters_true",
+            num_nodes=job.num_nodes,
+            strategy="ddp_find_unused_parameters_true"
+            if job.devices * job.num_nodes > 1
+            else "auto",
             logger=job.logger or False,
             callbacks=callbacks,
             enable_checkpointing=job.checkpoint is not None,

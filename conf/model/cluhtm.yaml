@@ -1,0 +1,2 @@
+defaults:
+  - /schema/cluhtm@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/etm@_here_

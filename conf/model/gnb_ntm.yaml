@@ -1,0 +1,2 @@
+defaults:
+  - /schema/gnb_ntm@_here_

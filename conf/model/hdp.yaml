@@ -1,0 +1,2 @@
+defaults:
+  - /schema/hdp@_here_

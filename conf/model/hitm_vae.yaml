@@ -1,0 +1,2 @@
+defaults:
+  - /schema/hitm_vae@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/hlda@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/hyperminer@_here_

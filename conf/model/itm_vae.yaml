@@ -1,0 +1,2 @@
+defaults:
+  - /schema/itm_vae@_here_

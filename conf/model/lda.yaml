@@ -1,0 +1,2 @@
+defaults:
+  - /schema/lda@_here_

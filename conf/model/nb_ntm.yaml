@@ -1,0 +1,2 @@
+defaults:
+  - /schema/nb_ntm@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/nsem_gmhtm_plus@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/ntsntm@_here_

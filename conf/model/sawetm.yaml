@@ -1,0 +1,2 @@
+defaults:
+  - /schema/sawetm@_here_

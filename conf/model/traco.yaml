@@ -1,0 +1,2 @@
+defaults:
+  - /schema/traco@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/tsntm@_here_

@@ -1,0 +1,50 @@
+"""The base of the models that a library fits, and that are kept as tables."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from topicstrata.errors import InputError
+from topicstrata.hierarchy import Hierarchy
+from topicstrata.models.core.base import Job, Model, Shape, arrays
+
+
+class TabularModel(Model):
+    """A tree of topics, numbered through all levels, coarse to fine."""
+
+    topic_word: Tensor  # (n_topics, n_words)
+    tree: Tensor  # (n_topics, n_topics): 1 where the row is the column's parent.
+
+    def __init__(self, options: Any, shape: Shape) -> None:
+        super().__init__(options, shape)
+        self.allocate(sum(shape.sizes))
+
+    def allocate(self, n_topics: int) -> None:
+        self.register_buffer("topic_word", torch.zeros(n_topics, self.shape.n_words))
+        self.register_buffer("tree", torch.zeros(n_topics, n_topics))
+
+    def keep(self, topic_word: np.ndarray, levels: list[int], parents: list[int]) -> None:
+        """Hold topics that are sorted by level. A top topic's parent is −1."""
+        self.shape = replace(self.shape, sizes=tuple(np.bincount(levels).tolist()))
+        self.allocate(len(topic_word))
+        self.topic_word[:] = nn.functional.normalize(torch.as_tensor(topic_word) + 1e-12, p=1)
+        self.tree[:] = torch.arange(len(parents))[:, None] == torch.tensor(parents)
+
+    def check_hardware(self, job: Job) -> None:
+        if job.devices * job.num_nodes > 1 or job.accelerator not in ("auto", "cpu"):
+            raise InputError("This model runs on one CPU: drop `devices` and `accelerator`.")
+
+    def steps(self) -> list[Tensor]:
+        """Per step down, the tree's (n_parents, n_children) block."""
+        levels = torch.arange(len(self.tree)).split(self.shape.sizes)
+        return [self.tree[parents][:, children] for parents, children in pairwise(levels)]
+
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(arrays(self.topic_word.split(self.shape.sizes)), arrays(self.steps()))
+
+    def n_parameters(self) -> int:
+        return self.topic_word.numel()

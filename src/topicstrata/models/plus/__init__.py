@@ -1,0 +1,1 @@
+"""The parts that NSEM-GMHTM+ adds to the model of the paper."""

@@ -1,0 +1,118 @@
+"""The reward for lists of top words that are coherent, distinct and in keeping with the tree."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from topicstrata.models.plus.pairs import PairScores
+from topicstrata.models.plus.structure import Structure
+
+CUTS = (5, 10, 15)  # The lengths of list that people read.
+N_CANDIDATES = 60
+# A word's fit to the topic's own list has weight 1. These weigh the other parts of its reward.
+TO_CHILDREN, TO_RELATED = 0.5, 0.15
+ROOT_ABOUTNESS, ABOUTNESS = 1.0, 0.25
+CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
+REPEAT_PENALTY = 0.05
+THIN_UNIQUENESS = 0.82  # The goal where too few words are well attested to fill the lists.
+WELL_ATTESTED = 25  # Documents.
+
+
+class WordLists(nn.Module):
+    """Rates each topic's best candidate words, and moves the better ones above the cuts."""
+
+    price: Tensor  # Of a word that another topic lists.
+    aboutness: Tensor  # (n_topics, n_words): the weighted NPMI of a topic and a word.
+    candidates: Tensor  # (n_topics, n_candidates) word ids; the next two are of this shape.
+    rewards: Tensor
+    repeats: Tensor
+
+    def __init__(self, n_topics: int, n_words: int) -> None:
+        super().__init__()
+        self.cuts = [min(cut, n_words - 1) for cut in CUTS]
+        self.register_buffer("price", torch.zeros(()))
+        self.register_buffer("aboutness", torch.zeros(n_topics, n_words))
+        rated = n_topics, min(N_CANDIDATES, n_words)
+        self.register_buffer("candidates", torch.zeros(rated, dtype=torch.int64))
+        self.register_buffer("rewards", torch.zeros(rated))
+        self.register_buffer("repeats", torch.zeros(rated))
+
+    def aim_for(self, uniqueness: float, document_frequency: Tensor) -> None:
+        attested = (document_frequency >= WELL_ATTESTED).sum() / (len(self.aboutness) * CUTS[-1])
+        self.uniqueness = min(uniqueness, max(THIN_UNIQUENESS, float(attested)))
+        self.price.fill_(0.1 if uniqueness else 0)
+
+    def observe(self, joint: Tensor, n_documents: int, weight: float, tree: Structure) -> None:
+        """Set `aboutness` from (n_words, n_leaves) sums of the shares of each word's documents."""
+        by_topic = torch.cat(tree.add_up(joint), 1).T
+        prior = by_topic.sum(1, keepdim=True) / joint.sum() + 1e-9
+        lift = (by_topic + 2 * prior) / (prior * (joint.sum(1) + 2))  # Smoothed by two documents.
+        npmi = lift.log() / -(by_topic / n_documents).clamp(1e-8, 0.5).log()
+        self.aboutness[:] = weight * ABOUTNESS * npmi
+        self.aboutness[tree.roots] *= ROOT_ABOUTNESS / ABOUTNESS
+
+    def rate(self, logits: Tensor, softness: float, pairs: PairScores, tree: Structure) -> Tensor:
+        """Choose and rate the candidates. Returns the topics' (n_topics, n_topics) affinities."""
+        values, self.candidates = logits.T.contiguous().topk(self.candidates.shape[1])
+        n_listed = self.cuts[-1]
+        tops = self.candidates[:, :n_listed]
+        within = torch.arange(n_listed) < torch.tensor(self.cuts)[:, None]
+        by_rank = normalize(within.sum(0).to(values), 1, 0)
+        fit = pairs.weighted_sums(tops, by_rank)  # (n_topics, n_words)
+
+        own = fit.gather(1, self.candidates)
+        own[:, :n_listed] /= (1 - by_rank).clamp(min=0.5)  # A word has no score with itself.
+        own[tree.roots] = 0  # A root should span its children, not hold tightly together.
+        kin = TO_CHILDREN * tree.child_shares() + TO_RELATED * normalize(tree.relations, p=1)
+        context = (kin @ fit + self.aboutness).gather(1, self.candidates)
+        listed = ((values - values[:, n_listed, None]) / softness).sigmoid()
+        self.rewards = own + context - self._charges(listed, tree)
+        self.repeats = self._repeats(tops, tree)
+        self._steer_price(tops)
+
+        affinity = fit.scatter_(1, tops, 0)[:, tops] @ by_rank  # Shared words do not count.
+        return (affinity + affinity.T) / 2
+
+    def forward(self, logits: Tensor, softness: float) -> Tensor:
+        """Per topic, its list's mean reward, with the gradient of a soft choice of top words."""
+        values = logits.gather(0, self.candidates.T).T
+        with torch.no_grad():
+            ranked = values.sort(descending=True).values
+            is_listed = values > ranked[:, self.cuts[-1], None] - 0.1
+            slope = -REPEAT_PENALTY * self.repeats * is_listed
+            for cut in self.cuts:
+                threshold = ranked[:, cut - 1 : cut + 1].mean(1, keepdim=True)
+                inside = ((values - threshold) / softness).sigmoid()
+                pull = inside * (1 - inside) / softness + 1e-12
+                # A word that enters the list pushes out another, worth this much.
+                marginal = (pull * self.rewards).sum(1, keepdim=True) / pull.sum(1, keepdim=True)
+                slope += pull * (self.rewards - marginal) / (cut * len(self.cuts))
+        reward = self.rewards[:, : self.cuts[-1]].mean(1)
+        return reward + (slope * (values - values.detach())).sum(1)
+
+    def _charges(self, listed: Tensor, tree: Structure) -> Tensor:
+        """What each candidate costs, given how firmly each topic lists its candidates."""
+        by_word = torch.zeros_like(self.aboutness).scatter_(1, self.candidates, listed)
+        holders = by_word.sum(0)[self.candidates]
+        holders[tree.roots] = by_word[tree.roots].sum(0)[self.candidates[tree.roots]]  # First pick.
+        family = CHILD_PRICE * tree.tree.T + PARENT_PRICE * tree.main_children()
+        in_family = (family @ by_word).gather(1, self.candidates)
+        return self.price * (holders - listed).clamp(max=2) + in_family
+
+    def _repeats(self, tops: Tensor, tree: Structure) -> Tensor:
+        """The candidates that a topic must leave to its root, or to its main children.
+
+        A price cannot shift a word that stands far above the cut, so these are pushed down directly.
+        """
+        gives_way = tree.main_children()
+        gives_way[:, tree.roots] = gives_way[tree.roots].T.clone()
+        gives_way[tree.roots] = 0
+        taken = torch.zeros_like(self.aboutness).scatter_(1, tops, 1)
+        return (gives_way @ taken).gather(1, self.candidates)
+
+    def _steer_price(self, tops: Tensor) -> None:
+        reached = [len(tops[:, :cut].unique()) / tops[:, :cut].numel() for cut in self.cuts]
+        self.price *= math.exp(2 * (self.uniqueness - sum(reached) / len(reached)))
+        self.price.clamp_(max=1)

@@ -1,0 +1,39 @@
+"""Run the Hydra command, in this process where a test needs no more, or in one of its own."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+from topicstrata.experiment.main import main
+
+ROOT = Path(__file__).parents[1]
+
+
+def train(*overrides):
+    with patch.object(sys, "argv", ["train", *map(str, overrides)]):
+        main()
+
+
+def start_training(*overrides):
+    command = [sys.executable, "-m", "src.train", *map(str, overrides)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(command, cwd=ROOT, text=True, **pipes)
+
+
+def quick(folder, model="nsem_gmhtm", epochs=3):
+    return [
+        *("dataset=folder", f"dataset.path={folder}", f"model={model}"),
+        *("topics.sizes=[2,4]", f"trainer.max_epochs={epochs}", "logger=none"),
+    ]
+
+
+def read_wandb(run_folder):
+    (run,) = run_folder.glob("wandb/offline-run-*")
+    command = [sys.executable, "-m", "wandb", "leet", "summary", str(run)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def read(path):
+    return json.loads(path.read_text())

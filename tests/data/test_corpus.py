@@ -1,0 +1,89 @@
+import shutil
+import sys
+
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+
+from topicstrata.data.cooccurrence import SHRINKAGE, Cooccurrence
+from topicstrata.data.corpus import as_counts
+from topicstrata.data.docstrings import docstring_corpus
+from topicstrata.data.folder import read_folder
+from topicstrata.data.vectors import Embeddings, parse_vectors
+from topicstrata.errors import InputError
+
+
+@pytest.fixture
+def folder(corpus_folder, tmp_path):
+    return shutil.copytree(corpus_folder, tmp_path / "copy")
+
+
+def test_a_folder_reads_back_also_as_windows_saves_it(corpus, folder):
+    for path in folder.glob("*.txt"):
+        path.write_text(path.read_text() + "\n", "utf-8-sig", newline="\r\n")
+    again = read_folder(folder)
+    assert again.digest() == corpus.digest()
+    assert again.labels.tolist() == corpus.labels.astype(str).tolist()
+
+
+@pytest.mark.parametrize("name", ["train_bow.npz", "test_labels.txt", "preparation.json"])
+def test_a_cut_file_is_named(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:30])
+    with pytest.raises(InputError, match=name):
+        read_folder(folder)
+
+
+@pytest.mark.parametrize("rows", [[[1, -1]], [[1, np.nan]], [[1, 2, 3]]])
+def test_impossible_counts_are_refused(rows):
+    with pytest.raises(InputError):
+        as_counts(sparse.csr_array(np.array(rows)), 2)
+
+
+def test_tuning_never_sees_test_documents(corpus):
+    tuning = corpus.for_tuning(0.25)
+    assert set(tuning.ids) == set(corpus.train.ids)
+    assert tuning.statistics()["validation_documents"] == 100
+
+
+def test_docstrings_are_read_without_importing_their_package(tmp_path, monkeypatch):
+    (tmp_path / "fruit").mkdir()
+    functions = [
+        f'def f{i}():\n    """{("apple ", "pear ")[i % 2] * 30 if i < 40 else "x " * 30}{i}\n\n'
+        f'    >>> {"doctest" * (i < 30)}\n    """\n'
+        for i in range(200)
+    ]
+    (tmp_path / "fruit" / "__init__.py").write_text("raise SystemExit\n" + "".join(functions))
+    monkeypatch.syspath_prepend(tmp_path)
+    corpus = docstring_corpus("docstrings", ["fruit"], 500, 0.1)
+    assert (len(corpus), corpus.vocabulary) == (200, ["apple", "pear"])
+    assert "fruit" not in sys.modules
+
+
+def test_cooccurrence_rows_equal_the_dense_table(corpus):
+    present = corpus.counts.sign().toarray()
+    joint, n = present.T @ present, len(present) + 1
+    shared, npmi = Cooccurrence(corpus.counts).rows(torch.tensor([30, 3]))
+    assert np.array_equal(shared, joint[[30, 3]])
+    plain = np.log(joint[3, 5] * n / (joint[3, 3] * joint[5, 5])) / -np.log(joint[3, 5] / n)
+    assert npmi[1, 5] == pytest.approx(plain * joint[3, 5] / (joint[3, 5] + SHRINKAGE), rel=1e-4)
+    assert npmi[1, 3] == npmi[1, 70] == 0
+
+
+def test_learned_vectors_bring_a_topics_words_together(corpus):
+    vectors = Embeddings("corpus").vectors(corpus, seed=0)
+    similarity = vectors @ vectors.T - 100 * np.eye(80)
+    assert np.mean(similarity.argmax(1) // 20 == np.arange(80) // 20) > 0.9
+
+
+@pytest.mark.parametrize("header", [[], ["5 2\n"]])
+def test_glove_and_word2vec_text(header):
+    lines = ["Paris 1 2\n", "at home 9 9\n", "\n", "Cat 7 7\r\n", "cat 3 4 \n", "CAT 8 8\n"]
+    vectors = parse_vectors(header + lines, ["at", "cat", "paris"])
+    assert vectors.tolist() == [[0, 0], [3, 4], [1, 2]]
+
+
+@pytest.mark.parametrize("line", ["cat 1", "cat 1 2 3", "cat 1,5 2,5", "cat nan 1"])
+def test_a_bad_vector_names_its_line(line):
+    with pytest.raises(ValueError, match="line 2"):
+        parse_vectors(["dog 1 2", line], ["cat", "dog"])

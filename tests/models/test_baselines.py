@@ -1,0 +1,181 @@
+"""Each baseline's own mathematics, against published values or a slow, plain computation."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from scipy import optimize, sparse
+from torch.distributions import Beta, Kumaraswamy
+from torch.testing import assert_close
+
+from topicstrata import TopicModel
+from topicstrata.data.batch import Batch
+from topicstrata.errors import InputError
+from topicstrata.models import cluhtm, hitm_vae, hyperminer, nb_ntm, sawetm, traco, tsntm
+from topicstrata.models.core.sticks import break_sticks, draw_breaks
+from topicstrata.models.core.transport import transport_plan
+
+MANY = 200_000
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    torch.manual_seed(0)
+
+
+def tensors(*values):
+    return [torch.tensor(value, dtype=torch.float32) for value in values]
+
+
+@pytest.mark.parametrize(("a", "b", "alpha", "exact"), [(2, 3, 10, 4.2058), (1, 20, 20, 0)])
+def test_kumaraswamy_divergence(a, b, alpha, exact):
+    posterior = Kumaraswamy(*(x.expand(MANY) for x in tensors(a, b)))
+    breaks, divergence = draw_breaks(posterior, alpha)
+    # Draws leave out 1% of each tail, which lowers the estimate a little.
+    assert divergence / MANY == pytest.approx(exact, rel=0.025, abs=0.04)
+    assert breaks.mean() == pytest.approx(posterior.mean[0], abs=0.003)
+
+
+def test_sticks_sum_to_one():
+    assert_close(break_sticks(torch.tensor([0.2, 0.5])), torch.tensor([0.2, 0.4, 0.4]))
+    assert_close(break_sticks(torch.rand(5, 199)).sum(1), torch.ones(5))
+
+
+def test_gamma_divergence():
+    assert nb_ntm.gamma_divergence(*tensors(1.4, 0.7), False) == pytest.approx(0.4294, abs=1e-4)
+    assert nb_ntm.gamma_divergence(*tensors(2, 0.5), True) == pytest.approx(0, abs=1e-6)
+
+
+def test_gamma_then_poisson_is_negative_binomial():
+    shape, scale = (x.expand(MANY) for x in tensors(3, 2))
+    counts = nb_ntm.draw_poisson(nb_ntm.draw_gamma(shape, scale))
+    assert_close(counts, counts.round(), atol=1e-4, rtol=0)
+    assert (counts.mean(), counts.var()) == pytest.approx((6, 6 * (1 + 2)), rel=0.02)
+
+
+def test_gnb_adds_its_shape_to_a_count_of_mean_shape_times_dispersion(corpus):
+    module = TopicModel("gnb_ntm", n_topics=2, max_epochs=1).fit(corpus).fitted_.module
+    hidden = torch.zeros(1, 256)
+    counts = module.activations(torch.full((MANY, 1), 0.5), hidden).double().logit() - 0.5
+    dispersion = torch.nn.functional.softplus(module.dispersion(hidden)).item()
+    assert counts.mean().item() == pytest.approx(0.5 * dispersion, rel=0.03)
+
+
+def test_hitm_corpus_weights():
+    posterior = hitm_vae.corpus_posterior(torch.tensor([5.0, 3, 2]), 20)
+    assert posterior.concentration1.tolist() == [6, 4]
+    assert posterior.concentration0.tolist() == [25, 22]
+    breaks = Beta(*tensors([6, 4], [25, 22])).sample((MANY,))
+    sampled = break_sticks(breaks).log().mean(0)
+    assert_close(hitm_vae.expected_log_weights(posterior), sampled, atol=0.01, rtol=0)
+
+
+def test_itm_keeps_only_topics_that_win_documents(corpus):
+    model = TopicModel("itm_vae", max_epochs=5).fit(corpus)
+    wins = np.bincount(model.transform(corpus.train).argmax(1), minlength=len(model.topic_word_[0]))
+    assert len(wins) < 200
+    assert wins.min() > 0.005 * len(corpus.train)
+
+
+def test_weibull_divergence_and_draws():
+    shape, mean, prior = tensors(1.7, 0.8 * math.gamma(1 + 1 / 1.7), 2.3)
+    assert sawetm.weibull_divergence(shape, mean, prior) == pytest.approx(1.1156, abs=1e-4)
+    assert sawetm.average_weibull(shape[None], mean, MANY) == pytest.approx(mean, rel=0.01)
+
+
+def test_sawetm_parents_are_mixtures_of_their_children(corpus):
+    model = TopicModel("sawetm", n_topics=(2, 5), max_epochs=2).fit(corpus)
+    parents, children = model.topic_word_
+    assert np.allclose(model.parent_weights_[0] @ children, parents, atol=1e-6)
+
+
+def test_poincare_distance():
+    distance = hyperminer.poincare_distance(*tensors([[1, -2, 0.5]], [[3, 0.2, -1]]))
+    assert distance.item() == pytest.approx(7.0662, abs=1e-3)
+
+
+def test_transport_plan_and_gradient_equal_unrolled_sinkhorn():
+    costs, upstream = (0.3 * torch.rand(4, 9)).requires_grad_(), torch.randn(4, 9)
+    kernel, u = (-20 * costs).exp(), torch.ones(4)
+    for _ in range(300):
+        v = 1 / 9 / (u @ kernel)
+        u = 1 / 4 / (kernel @ v)
+    plans = transport_plan(costs, 20), u[:, None] * kernel * v
+    assert_close(*plans, atol=1e-3, rtol=0)
+    assert_close(*(torch.autograd.grad(x, costs, upstream) for x in plans), atol=0.02, rtol=0)
+
+
+def test_transport_survives_costs_that_underflow():
+    plan = transport_plan(10 * torch.rand(4, 8) + 50, 20)
+    assert_close(plan.sum(1), torch.full((4,), 0.25), atol=0.01, rtol=0)
+
+
+def test_traco_context_comes_from_the_neighbouring_levels():
+    levels = [torch.rand(k, 10) for k in (1, 2, 3)]
+    top, middle, bottom = (level.sum(0) for level in levels)
+    assert_close(traco.context(levels), [middle, top + bottom, middle])
+
+
+def test_tsntm_tree_grows_and_is_pruned(corpus):
+    assert tsntm.revise([1], torch.tensor([0.3, 0.3, 0.4]), 0.05) == [2, 1]
+    assert tsntm.revise([2, 1], torch.tensor([0.01, 0.01, 0.01, 0.9, 0.04, 0.03]), 0.05) == [1]
+    grown, pruned = (
+        TopicModel("tsntm", max_epochs=2, options={"revise_every": 1, "threshold": x}).fit(corpus)
+        for x in (0, 0.99)
+    )
+    assert grown.fitted_.hierarchy.sizes == [1, 4, 13]
+    assert pruned.fitted_.hierarchy.sizes == [1, 1, 1]
+
+
+def test_ntsntm_gives_every_branch_a_leaf(corpus):
+    hierarchy = TopicModel("ntsntm", max_epochs=2).fit(corpus).fitted_.hierarchy
+    assert set(hierarchy.parents[1]) == set(range(hierarchy.sizes[1]))
+    assert hierarchy.sizes[2] < 200
+
+
+def test_etm_keeps_its_word_vectors_and_ignores_length(corpus):
+    first, later = (TopicModel("etm", n_topics=3, max_epochs=n).fit(corpus) for n in (1, 3))
+    assert torch.equal(first.fitted_.module.topics.words, later.fitted_.module.topics.words)
+    assert np.allclose(
+        later.transform(corpus.counts), later.transform(3 * corpus.counts), atol=1e-5
+    )
+
+
+def test_cluwords_by_hand():
+    similar = cluhtm.cluwords(np.array([[1, 0], [0.8, 0.6], [0, 1]], "f4"), 500, 0.7)
+    assert np.allclose(similar.toarray(), [[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]])
+    counts = sparse.csr_array(np.array([[2, 1, 0], [1, 0, 0], [0, 0, 1]], "f4"))
+    assert np.allclose(cluhtm.cluword_idf(counts, similar), np.log10(3 / np.array([1.9, 1.7, 1])))
+
+
+def test_cluhtm_shares_are_non_negative_least_squares(corpus):
+    model = TopicModel("cluhtm", options={"depth": 1, "candidates": [2]}).fit(corpus)
+    module = model.fitted_.module
+    target = (corpus.counts[[0]] @ module.projection.numpy())[0]
+    root = np.linalg.cholesky(module.gram.numpy())
+    amounts, _ = optimize.nnls(root.T, np.linalg.solve(root, target))
+    assert np.allclose(model.transform(corpus.counts[[0]]), amounts / amounts.sum(), atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["lda", "hdp", "hlda"])
+def test_fold_in_explains_a_document_made_from_one_topic(name, corpus):
+    module = TopicModel(name, n_topics=4 if name == "lda" else None, max_epochs=50)
+    module = module.fit(corpus).fitted_.module
+    leaves = module.hierarchy().topic_word[-1]
+    shares = module.doc_topic(Batch.of(sparse.csr_array(1000 * leaves)))[-1]
+    assert shares.argmax(1).tolist() == list(range(len(leaves)))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "job", "message"),
+    [
+        ("etm", {"n_topics": (2, 4)}, {}, "one level"),
+        ("hdp", {"n_topics": 4}, {}, "own number of topics"),
+        ("lda", {"embeddings": "file"}, {}, "no word vectors"),
+        ("lda", {}, {"devices": 2}, "devices"),
+    ],
+)
+def test_what_does_not_apply_is_refused(corpus, name, settings, job, message):
+    with pytest.raises(InputError, match=message):
+        TopicModel(name, **settings).fit(corpus, **job)

@@ -1,0 +1,54 @@
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.testing import assert_close
+
+from topicstrata.data.batch import Batch
+from topicstrata.data.corpus import as_counts
+from topicstrata.models.core import sparse
+
+shapes = st.tuples(st.integers(1, 20), st.integers(1, 70), st.integers(1, 40))
+
+
+def example(n_documents, n_words, n_topics):
+    torch.manual_seed(n_words)
+    dense = np.random.default_rng(n_topics).poisson(0.3, (n_documents, n_words))
+    theta = torch.randn(n_documents, n_topics).softmax(1).requires_grad_()
+    phi = torch.randn(n_words, n_topics).softmax(0).requires_grad_()
+    return Batch.of(as_counts(dense, n_words)), torch.tensor(dense).float(), theta, phi
+
+
+def assert_same_with_gradients(ours, theirs, inputs):
+    assert_close(ours, theirs, rtol=1e-4, atol=1e-4)
+    upstream = torch.randn_like(ours)
+    gradients = (torch.autograd.grad(value, inputs, upstream) for value in (ours, theirs))
+    assert_close(*gradients, rtol=1e-3, atol=1e-3)
+
+
+@given(shapes)
+def test_likelihood_equals_the_dense_formula(shape):
+    batch, dense, theta, phi = example(*shape)
+    expected = (dense * (theta @ phi.T).log()).sum()
+    assert_same_with_gradients(sparse.log_likelihood(batch, theta, phi), expected, (theta, phi))
+
+
+@given(shapes)
+def test_product_equals_the_dense_one(shape):
+    batch, dense, _, phi = example(*shape)
+    assert_same_with_gradients(sparse.sparse_product(batch, phi), dense @ phi, (phi,))
+    assert_close(batch.dense, dense)
+
+
+def test_softmax_likelihood_is_minus_the_cross_entropy():
+    batch, dense, _, _ = example(9, 30, 4)
+    logits = torch.randn(9, 30, requires_grad=True)
+    expected = -torch.nn.functional.cross_entropy(logits, dense, reduction="sum")
+    assert_same_with_gradients(sparse.softmax_log_likelihood(batch, logits), expected, (logits,))
+
+
+def test_expected_counts_share_out_each_token_by_bayes_rule():
+    batch, dense, theta, phi = example(9, 30, 4)
+    joint = theta[:, None] * phi
+    expected = (dense[..., None] * joint / joint.sum(2, keepdim=True)).sum(1)
+    assert_close(sparse.expected_counts(batch, theta, phi), expected)

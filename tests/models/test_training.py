@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+import torch
+
+from tests.planted import planted_corpus
+from topicstrata import TopicModel
+from topicstrata.errors import InputError, TrainingError
+from topicstrata.models import model_class, model_names
+from topicstrata.models.core.neural import NeuralModel
+from topicstrata.models.nsem_gmhtm import NsemGmhtm
+
+NEURAL = [name for name in model_names() if issubclass(model_class(name), NeuralModel)]
+
+
+def estimator(name, epochs=6):
+    sizes = (4,) if model_class(name).is_flat else model_class(name).default_sizes and (2, 4)
+    options = {"batch_size": 150} | ({"revise_every": 2} if name == "tsntm" else {})
+    return TopicModel(name, n_topics=sizes or None, max_epochs=epochs, options=options)
+
+
+def interfere(monkeypatch, module, epoch, change):
+    original = module.loss_terms
+
+    def loss_terms(self, batch):
+        terms = original(self, batch)
+        return change(terms) if self.current_epoch == epoch else terms
+
+    monkeypatch.setattr(module, "loss_terms", loss_terms)
+
+
+@pytest.mark.parametrize("name", NEURAL)
+def test_a_broken_run_resumes_to_the_same_weights(name, corpus, tmp_path, monkeypatch):
+    job = {"checkpoint": tmp_path / "last.ckpt", "checkpoint_seconds": 0}
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        interfere(patch, model_class(name), 3, lambda terms: 1 / 0)
+        estimator(name).fit(corpus, **job)
+    with monkeypatch.context() as patch:
+        interfere(patch, model_class(name), 2, lambda terms: pytest.fail("It started again."))
+        resumed = estimator(name).fit(corpus, **job).fitted_.module
+    unbroken = estimator(name).fit(corpus).fitted_.module
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
+    assert len(resumed.history) == 6
+
+
+def test_a_non_finite_loss_is_named_and_the_good_checkpoint_kept(corpus, tmp_path, monkeypatch):
+    interfere(monkeypatch, NsemGmhtm, 3, lambda terms: terms | {"extra": torch.tensor(np.nan)})
+    path = tmp_path / "last.ckpt"
+    with pytest.raises(TrainingError, match=r"(?s)epoch 3.*extra.*last good checkpoint"):
+        estimator("nsem_gmhtm").fit(corpus, checkpoint=path, checkpoint_seconds=0)
+    checkpoint = torch.load(path, weights_only=True)
+    assert len(checkpoint["history"]) == 3
+    assert all(weight.isfinite().all() for weight in checkpoint["state_dict"].values())
+
+
+@pytest.mark.parametrize("name", NEURAL)
+def test_divergence_ends_in_a_message(name, corpus):
+    model = estimator(name)
+    model.options["learning_rate"] = 1e30
+    with pytest.raises(TrainingError, match="not finite"):
+        model.fit(corpus)
+
+
+def test_a_cut_checkpoint_is_refused(corpus, tmp_path):
+    path = tmp_path / "last.ckpt"
+    estimator("nsem_gmhtm", 1).fit(corpus, checkpoint=path)
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(InputError, match="damaged"):
+        estimator("nsem_gmhtm", 1).fit(corpus, checkpoint=path)
+
+
+def test_training_stops_when_validation_stalls_and_stays_stopped(tmp_path):
+    options = {"patience": 2, "hidden": 16, "learning_rate": 0.05}
+    model = TopicModel("etm", n_topics=4, max_epochs=500, options=options)
+    for _ in range(2):
+        model.fit(planted_corpus(1100), checkpoint=tmp_path / "last.ckpt")
+        losses = [epoch["validation_loss"] for epoch in model.fitted_.module.history]
+        assert len(losses) == np.argmin(losses) + 3 < 500
+
+
+def test_fitting_leaves_the_callers_random_numbers_alone(corpus):
+    before = torch.get_rng_state()
+    estimator("nsem_gmhtm", 1).fit(corpus)
+    assert torch.equal(before, torch.get_rng_state())
