@@ -1,19 +1,22 @@
 defaults:
   - _self_
   - dataset: docstrings
-  - model: nsem_gmhtm_plus
   - ablation: none
   - topics: auto
+  - model: nsem_gmhtm_plus
   - embeddings: auto
   - trainer: default
   - logger: offline
+  - launcher: local
   - optional schedule: ${dataset}_${model}
+  - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
 seed: 0
 validation: 0.0  # Above 0, score on this share of the training documents; test is left untouched.
 overwrite: false  # Replace the results in the run's folder.
+excerpts: true  # Put typical documents' text in report.html.
 
 paths:
   data: ${data_home:}
@@ -22,3 +25,9 @@ hydra:
   output_subdir: null  # The run writes config.yaml itself, once the folder is known to be its own.
   run:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+  sweep:
+    dir: multirun/${now:%Y-%m-%d_%H-%M-%S}
+    subdir: ${job_folder:}
+  callbacks:
+    failures:
+      _target_: topicstrata.experiment.sweep.ReportFailures

@@ -11,6 +11,8 @@ from topicstrata.metrics import documents
 from topicstrata.metrics.diversity import specialization
 from topicstrata.metrics.topics import topic_scores
 
+MAX_LABELS = 1000  # More would be ids rather than classes.
+
 
 def evaluate(fitted: Fitted, corpus: Corpus, assigned: Assignments) -> dict[str, Any]:
     """Score on the held-out documents, or on the training documents if none is held out."""
@@ -24,16 +26,8 @@ def evaluate(fitted: Fitted, corpus: Corpus, assigned: Assignments) -> dict[str,
         "specialization": [specialization(x, train.counts.sum(0)) for x in hierarchy.topic_word],
         **_perplexity(fitted, reference),
         "top_share": float(assigned.shares[scored, -1].mean(dtype=np.float64)),
+        **_label_scores(fitted, corpus, assigned, scored),
     }
-    if reference.labels is not None and train.labels is not None:
-        labels, topics = reference.labels, assigned.topics[scored]
-        scores["nmi_by_level"] = [documents.nmi(labels, level) for level in topics.T]
-        scores["purity"] = documents.purity(labels, topics[:, -1])
-        if assigned.clusters is not None:
-            scores["cluster_nmi"] = documents.nmi(labels, assigned.clusters[scored])
-        if is_split:
-            on_train, on_reference = (fitted.shares(x.counts, -1) for x in (train, reference))
-            scores["accuracy"] = documents.accuracy(on_train, train.labels, on_reference, labels)
     epochs = fitted.module.history
     return scores | {
         "embeddings": fitted.embeddings,
@@ -42,6 +36,28 @@ def evaluate(fitted: Fitted, corpus: Corpus, assigned: Assignments) -> dict[str,
         "epochs": len(epochs),
         "seconds_per_epoch": float(np.mean([epoch["seconds"] for epoch in epochs])),
     }
+
+
+def _label_scores(
+    fitted: Fitted, corpus: Corpus, assigned: Assignments, scored: np.ndarray
+) -> dict[str, Any]:
+    if corpus.labels is None or not 1 < len(set(corpus.labels.tolist()) - {""}) <= MAX_LABELS:
+        return {}
+    is_labelled = corpus.labels.astype(str) != ""
+    judged, taught = is_labelled & scored, is_labelled & ~scored
+    if not judged.any():
+        return {}
+    labels, topics = corpus.labels[judged], assigned.topics[judged]
+    scores: dict[str, Any] = {
+        "nmi_by_level": [documents.nmi(labels, level) for level in topics.T],
+        "purity": documents.purity(labels, topics[:, -1]),
+    }
+    if assigned.clusters is not None:
+        scores["cluster_nmi"] = documents.nmi(labels, assigned.clusters[judged])
+    if taught.any():
+        train, test = (fitted.shares(corpus.counts[rows], -1) for rows in (taught, judged))
+        scores["accuracy"] = documents.accuracy(train, corpus.labels[taught], test, labels)
+    return scores
 
 
 def _perplexity(fitted: Fitted, reference: Corpus) -> dict[str, float]:

@@ -10,6 +10,8 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from topicstrata.errors import InputError
+
 
 def data_home() -> Path:
     """Where downloads and prepared benchmarks are kept."""
@@ -37,7 +39,10 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}") from error
 
 
 def _plain(value: Any) -> Any:

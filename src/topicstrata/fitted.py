@@ -10,7 +10,7 @@ from scipy import sparse
 
 from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import chunks
-from topicstrata.data.text import Tokenizer
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import Model, arrays
 

@@ -15,7 +15,7 @@ from topicstrata.fitted import Fitted
 from topicstrata.models import model_class
 from topicstrata.models.core.base import Job, Shape
 
-MAX_TOPICS = 5000
+MAX_TOPICS, MAX_WORDS = 2000, 200_000
 
 
 def fit(
@@ -33,7 +33,11 @@ def fit(
     train = corpus.select(~corpus.held_out & corpus.has_words)
     if min(train.counts.shape) < 2:
         raise InputError("A model needs at least two documents and two words to learn from.")
-    sizes = model.choose_sizes(_as_sizes(n_topics), train.counts)
+    if len(train.vocabulary) > MAX_WORDS:
+        raise InputError(
+            f"The vocabulary has {len(train.vocabulary):,} words; keep {MAX_WORDS:,} at most."
+        )
+    sizes = model.choose_sizes(as_sizes(n_topics), train.counts)
     vectors, source = model.word_vectors(settings, embeddings, train, job.seed)
     shape = Shape(*train.counts.shape, sizes, 0 if vectors is None else vectors.shape[1])
     with torch.random.fork_rng(devices=[]):
@@ -48,7 +52,7 @@ def fit(
     return fitted
 
 
-def _as_sizes(n_topics: int | Sequence[int] | None) -> tuple[int, ...] | None:
+def as_sizes(n_topics: int | Sequence[int] | None) -> tuple[int, ...] | None:
     if n_topics is None:
         return None
     sizes = np.ravel(n_topics).tolist()

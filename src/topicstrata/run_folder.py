@@ -4,10 +4,12 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from topicstrata import terminal
@@ -16,15 +18,44 @@ from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
 from topicstrata.evaluation import evaluate
 from topicstrata.files import read_json, write_json
-from topicstrata.tables import document_table, topic_table, write_csv
+from topicstrata.models import model_class
+from topicstrata.report.explorer import Explorer
+from topicstrata.spreadsheet import write_csv
+from topicstrata.summary import describe_corpus, summarize
+from topicstrata.tables import document_table, topic_table
 
 # `metrics.json` is written last and removed first, so it marks a finished run.
-RESULTS = ("metrics.json", "model", "checkpoints", "topics.csv", "documents.csv", "corpus.json")
+RESULTS: tuple[str, ...] = (
+    "metrics.json",
+    "model",
+    "checkpoints",
+    "topics.csv",
+    "documents.csv",
+    "corpus.json",
+)
+RESULTS += ("explorer.json", "report.html")
 
 
 def is_first_process() -> bool:
     """False in the further processes of a run on several devices, which write nothing."""
-    return not any(int(os.environ.get(rank, 0)) for rank in ("LOCAL_RANK", "NODE_RANK", "RANK"))
+    return not any(
+        int(os.environ.get(rank, 0)) for rank in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")
+    )
+
+
+def identity(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
+    """All that decides a run's results, with the options that differ from the model's defaults."""
+    defaults = asdict(model_class(model.model).options_type())
+    options = {key: x for key, x in model.settings().items() if defaults.get(key, ...) != x}
+    return {
+        "dataset": corpus.name,
+        "model": model.model,
+        "sizes": None if model.n_topics is None else np.ravel(model.n_topics).tolist(),
+        "seed": model.random_state,
+        "options": options,
+        "embeddings": model.word_vectors().identity(corpus),
+        "documents": corpus.digest(),
+    }
 
 
 @dataclass(frozen=True)
@@ -34,6 +65,10 @@ class RunFolder:
     @property
     def checkpoint(self) -> Path:
         return self.path / "checkpoints" / "last.ckpt"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
 
     @property
     def is_finished(self) -> bool:
@@ -61,7 +96,7 @@ class RunFolder:
             write_json(record, identity)
             yield
 
-    def finish(self, model: TopicModel, corpus: Corpus) -> dict[str, Any]:
+    def finish(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> dict[str, Any]:
         """Save the model, its tables and its scores, and show them."""
         model.save(self.path / "model")
         fitted = model.fitted_
@@ -71,8 +106,25 @@ class RunFolder:
         write_csv(documents, self.path / "documents.csv")
         write_json(self.path / "corpus.json", corpus.statistics())
         scores = evaluate(fitted, corpus, assigned)
+        described = describe_corpus(fitted, corpus, excerpts)
+        write_json(self.path / "explorer.json", described)
+        Explorer(summarize(fitted, described, scores)).save(self.report)
         write_json(self.path / "metrics.json", scores)
         terminal.show_tree(topics)
         terminal.show_figures("Scores", scores)
-        terminal.say(f"Saved in {self.path}")
+        terminal.say(f"Saved in {self.path}. To browse the topics, open {self.report}")
         return scores
+
+    def load_model(self) -> TopicModel:
+        """The folder may also be that of a model alone."""
+        return TopicModel.load(self.path / "model" if (self.path / "model").is_dir() else self.path)
+
+    def explorer(self, excerpts: bool, umap: bool) -> Explorer:
+        """From what the run saved, and the names that its model has now."""
+        fitted = self.load_model().fitted_
+        paths = self.path / "explorer.json", self.path / "metrics.json"
+        described, scores = (read_json(path) if path.exists() else {} for path in paths)
+        if not excerpts:
+            for document in chain.from_iterable(described.get("documents", [])):
+                document.pop("excerpt", None)
+        return Explorer(summarize(fitted, described, scores, umap))

@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from topicstrata.data.text import Tokenizer
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 from topicstrata.files import atomic, read_json, write_json
 from topicstrata.fitted import Fitted
@@ -64,7 +64,7 @@ def load_model(folder: Path) -> tuple[Fitted, dict[str, Any]]:
             raise ValueError("its arrays are damaged")
         return _rebuild(description, load(data)), description["parameters"]
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        cause = error if type(error) is ValueError else f"it is damaged ({error!r})"
+        cause = error if isinstance(error, ValueError) else f"it is damaged ({error!r})"
         raise InputError(f"The model in {folder} cannot be loaded: {cause}.") from error
 
 

@@ -44,6 +44,8 @@ def plain_errors() -> Iterator[None]:
         yield
     except (TopicstrataError, OSError) as error:
         raise SystemExit(f"Error: {error}") from None
+    except KeyboardInterrupt:
+        raise SystemExit("Interrupted. Run the same command to carry on.") from None
 
 
 def _format(value: Any) -> str:

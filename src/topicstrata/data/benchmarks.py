@@ -16,15 +16,16 @@ from topicstrata.data.corpus import Corpus
 from topicstrata.data.download import fetch
 from topicstrata.data.folder import read_folder, write_folder
 from topicstrata.data.preparation import corpus_from_texts
-from topicstrata.data.text import Tokenizer, VocabularyRule
+from topicstrata.data.text import VocabularyRule
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 AUTHORS_STOP_WORDS = ENGLISH_STOP_WORDS | {
     *("computer", "did", "didn", "does", "doesn", "doing", "don", "just", "kg", "km", "make"),
     *("quite", "really", "regarding", "say", "unless", "used", "using", "various"),
 }
-AUTHORS_RULE = VocabularyRule(50, 0.5, None, AUTHORS_STOP_WORDS)
-WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000)
+AUTHORS_RULE = VocabularyRule(50, 0.5, 100_000, AUTHORS_STOP_WORDS)
+WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000, ENGLISH_STOP_WORDS)
 MIN_DISTINCT_WORDS = 3
 _ARTICLE_TITLE = re.compile(r"= [^=].* =")
 
@@ -112,5 +113,5 @@ def _prepare_wikitext(repository: str, config: str, revision: str, downloads: Pa
     texts = train + validation + test
     held_out = np.arange(len(texts)) >= len(train)
     return corpus_from_texts(
-        texts, WIKITEXT_RULE, Tokenizer("lemmas"), vocabulary_from=~held_out, held_out=held_out
+        texts, WIKITEXT_RULE, Tokenizer("lemmas"), ~held_out, held_out=held_out
     )

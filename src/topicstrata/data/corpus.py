@@ -9,10 +9,11 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from topicstrata.data.text import Tokenizer
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 ROWS_PER_CHUNK = 8192
+EXCERPT_LENGTH = 500
 
 
 def as_counts(matrix: Any, n_words: int) -> sparse.csr_array:
@@ -51,6 +52,8 @@ class Corpus:
         (n_documents, n_words), as `as_counts` returns them.
     held_out
         (n_documents,) mask of the documents that are only scored.
+    labels, dates, excerpts
+        (n_documents,) each. A missing label is "", and an excerpt is the start of a text.
     word_vectors
         (n_words, width) pretrained vectors that came with the corpus.
     is_benchmark
@@ -64,6 +67,8 @@ class Corpus:
     ids: np.ndarray
     held_out: np.ndarray
     labels: np.ndarray | None = None
+    dates: np.ndarray | None = None
+    excerpts: np.ndarray | None = None
     name: str = "corpus"
     held_out_name: str = "test"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
@@ -85,13 +90,9 @@ class Corpus:
     def select(self, mask: np.ndarray) -> Self:
         if mask.all():
             return self
-        return replace(
-            self,
-            counts=self.counts[mask],
-            ids=self.ids[mask],
-            held_out=self.held_out[mask],
-            labels=None if self.labels is None else self.labels[mask],
-        )
+        by_document = ("counts", "ids", "held_out", "labels", "dates", "excerpts")
+        present = [name for name in by_document if getattr(self, name) is not None]
+        return replace(self, **{name: getattr(self, name)[mask] for name in present})
 
     @property
     def train(self) -> Self:
@@ -114,8 +115,9 @@ class Corpus:
             "train_documents": int((~self.held_out).sum()),
             f"{self.held_out_name}_documents": int(self.held_out.sum()),
             "vocabulary_size": len(self.vocabulary),
+            "language": self.tokenizer.language,
             "mean_length": round(float(tokens) / max(len(self), 1), 1),
-            "labels": 0 if self.labels is None else len(set(self.labels.tolist())),
+            "labels": 0 if self.labels is None else len(set(self.labels.tolist()) - {""}),
             "empty_documents": int((~self.has_words).sum()),
         }
 

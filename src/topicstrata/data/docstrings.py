@@ -6,16 +6,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from topicstrata.data.corpus import Corpus, random_share
+from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus, random_share
 from topicstrata.data.preparation import corpus_from_texts
-from topicstrata.data.text import Tokenizer, VocabularyRule
+from topicstrata.data.text import VocabularyRule
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 MIN_WORDS = 25
 SECTION_WORDS = {"args", "parameters", "returns", "raises", "notes", "example", "examples"}
-RULE = VocabularyRule(10, 0.2, 3000, ENGLISH_STOP_WORDS | SECTION_WORDS)
+RULE = VocabularyRule(10, 0.2, 3000, frozenset(SECTION_WORDS))
 
 # A pattern finds them twenty times faster than `ast` parses the files.
 _DOCSTRING = re.compile(r':\n +r?"""(.*?)"""', re.DOTALL)
@@ -34,6 +34,7 @@ def docstring_corpus(name: str, packages: Sequence[str], per_package: int, test:
             labels.append(package)
     held_out = random_share(len(texts), test)
     fields = {"ids": np.array(ids), "labels": np.array(labels), "held_out": held_out}
+    fields["excerpts"] = np.array([text[:EXCERPT_LENGTH] for text in texts], dtype=object)
     return corpus_from_texts(texts, RULE, Tokenizer(), ~held_out, name=name, **fields)
 
 
@@ -47,6 +48,6 @@ def _docstrings(package: str) -> Iterator[tuple[str, str]]:
         file = path.relative_to(root.parent)
         if {"tests", "testing"}.isdisjoint(file.parts):
             for number, text in enumerate(_DOCSTRING.findall(path.read_text("utf-8", "replace"))):
-                prose = _MARKUP.sub(" ", text).replace("_", " ")
+                prose = _MARKUP.sub(" ", text)
                 if len(prose.split()) >= MIN_WORDS:
                     yield prose, f"{file.as_posix()}#{number}"

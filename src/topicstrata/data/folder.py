@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, as_counts
-from topicstrata.data.text import Tokenizer
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 from topicstrata.files import atomic, read_json, write_json, write_text
 

@@ -1,121 +1,91 @@
-"""Text to word counts."""
+"""Text to word counts, a chunk of documents at a time."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
-from typing import Literal
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import polars as pl
 import pyarrow.compute as pc
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from topicstrata.data.tokenizer import Tokenizer, as_series
 from topicstrata.errors import InputError
 
-DOCUMENTS_PER_CHUNK = 20_000
-_LETTERS = re.compile(r"[^\W\d]{2,}")
-
-
-@dataclass(frozen=True)
-class Tokenizer:
-    """How text becomes words. It is saved with a model, so that new text is read the same way.
-
-    "letters" takes runs of two or more letters; "lemmas" takes the English lemmas of the
-    space-separated tokens that start with a letter.
-    """
-
-    style: Literal["letters", "lemmas"] = "letters"
-
-    def words(self, token: str) -> list[str]:
-        """The words in a piece of text that has no whitespace.
-
-        >>> Tokenizer().words("Rock'n'roll,")
-        ['rock', 'roll']
-        """
-        token = unicodedata.normalize("NFC", token).lower()
-        if self.style == "letters":
-            return _LETTERS.findall(token)
-        from simplemma import lemmatize
-
-        is_word = len(token) > 1 and "a" <= token[0] <= "z"
-        return [lemmatize(token, lang="en").lower()] if is_word else []
+MAX_CHARACTERS = 20_000_000  # In one document.
+CHARACTERS_PER_CHUNK = 32_000_000
 
 
 @dataclass(frozen=True)
 class VocabularyRule:
     """Which words to keep: the most frequent within these bounds on document frequency."""
 
-    min_documents: int = 3
+    min_documents: int | None = None  # By default a thousandth of the documents, from 2 to 10.
     max_share: float = 0.5
-    max_words: int | None = 20_000
-    stop_words: frozenset[str] = ENGLISH_STOP_WORDS
+    max_words: int = 50_000
+    stop_words: frozenset[str] = frozenset()  # Besides those of the language.
 
-    def select(self, counts: sparse.csr_array, words: Sequence[str]) -> list[int]:
+    def select(
+        self, counts: sparse.csr_array, words: pl.Series, tokenizer: Tokenizer
+    ) -> np.ndarray:
         """The columns to keep, in the alphabetical order of their words."""
+        n = counts.shape[0]
+        least = self.min_documents or int(np.clip(n // 1000, 2 if n < 300 else 3, 10))
+        stop_words = tokenizer.stop_words(self.stop_words)
         documents = np.bincount(counts.indices, minlength=len(words))
-        totals = counts.sum(0)
-        fits = (documents >= self.min_documents) & (documents <= self.max_share * counts.shape[0])
-        kept = [i for i in np.flatnonzero(fits) if words[i] not in self.stop_words]
-        if not kept:
+        fits = (documents >= least) & (documents <= self.max_share * n)
+        table = pl.DataFrame({"word": words, "total": counts.sum(0)}).with_row_index()
+        kept = table.filter(fits).filter(~pl.col("word").is_in(stop_words))
+        if len(kept) < 2:
             raise InputError(
-                f"No word is in at least {self.min_documents} of the {counts.shape[0]} documents "
-                f"and in at most {self.max_share:.0%} of them. More text is needed."
+                f"Fewer than two words are in at least {least} of the {n} documents, and in at most "
+                f"{self.max_share:.0%} of them. Give more text, or check that this is the text."
             )
-        kept.sort(key=lambda i: (-totals[i], words[i]))
-        return sorted(kept[: self.max_words], key=words.__getitem__)
+        commonest = kept.sort("total", "word", descending=[True, False]).head(self.max_words)
+        return commonest.sort("word")["index"].to_numpy()
 
 
-def count_words(texts: Iterable[str], tokenizer: Tokenizer) -> tuple[sparse.csr_array, list[str]]:
-    """Count every word: (n_documents, n_words) counts, and the words in column order."""
-    columns: dict[str, int] = defaultdict(count().__next__)
-    blocks = [_count_chunk(chunk, tokenizer, columns) for chunk in _chunks(texts)]
+def count_words(
+    texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: Sequence[str] | None = None
+) -> tuple[sparse.csr_array, pl.Series]:
+    """(n_documents, n_words) counts, and the words: those of `vocabulary`, or else all."""
+    known = pl.Series("word", [] if vocabulary is None else vocabulary, pl.String)
+    blocks = [sparse.csr_array((0, 0), dtype=np.float32)]
+    for chunk in text_chunks(texts):
+        # Arrow splits at whitespace, so the slower patterns see each distinct token only once.
+        tokens = pc.utf8_split_whitespace(as_series(chunk).to_arrow())
+        encoded = tokens.values.dictionary_encode()
+        found = tokenizer.words(pl.Series(encoded.dictionary))
+        flat = found.filter(found.list.len() > 0).explode().rename("word")
+        if vocabulary is None:
+            distinct = flat.unique(maintain_order=True)
+            known = pl.concat([known, distinct.filter(~distinct.is_in(known.implode()))])
+        other = len(known)  # One more column takes the words that are not wanted.
+        columns = flat.replace_strict(known, np.arange(other), default=other).to_numpy()
+        starts = np.concatenate([[0], found.list.len().cum_sum()])
+        by_token = _incidence(encoded.indices.to_numpy(), tokens.offsets.to_numpy(), len(found))
+        blocks.append(by_token @ _incidence(columns, starts, other + 1)[:, :other])
     for block in blocks:
-        block.resize(block.shape[0], len(columns))
-    return (sparse.vstack(blocks) if blocks else sparse.csr_array((0, 0))), list(columns)
+        block.resize(block.shape[0], len(known))
+    return sparse.vstack(blocks), known
 
 
-def count_known_words(
-    texts: Iterable[str], tokenizer: Tokenizer, vocabulary: Sequence[str]
-) -> sparse.csr_array:
-    """Count the words of a fixed vocabulary: (n_documents, len(vocabulary))."""
-    counts, words = count_words(texts, tokenizer)
-    known = {word: column for column, word in enumerate(vocabulary)}
-    columns = [[known[word]] if word in known else [] for word in words]
-    return counts @ _incidence(columns, len(vocabulary))
-
-
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
-        raise InputError("Give a sequence of documents: a list of strings, or one column of them.")
-    remaining = iter(texts)
-    while chunk := list(islice(remaining, DOCUMENTS_PER_CHUNK)):
+def text_chunks(texts: Iterable[Any]) -> Iterator[list[Any]]:
+    if isinstance(texts, str | bytes | dict) or len(getattr(texts, "shape", [0])) != 1:
+        raise InputError("Give a list or one column of strings, or a sparse matrix of counts.")
+    chunk, size = [], 0
+    for number, text in enumerate(texts, 1):
+        length = len(text) if isinstance(text, str) else 0
+        if length > MAX_CHARACTERS:
+            raise InputError(f"Document {number} is over {MAX_CHARACTERS:,} characters. Split it.")
+        chunk.append(text)
+        if (size := size + length + 50) > CHARACTERS_PER_CHUNK:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
         yield chunk
 
 
-def _count_chunk(
-    texts: list[str], tokenizer: Tokenizer, columns: dict[str, int]
-) -> sparse.csr_array:
-    # Arrow splits at whitespace; Python sees each distinct token once.
-    try:
-        tokens = pc.utf8_split_whitespace(pa.array(texts, pa.large_string(), from_pandas=True))
-    except (pa.ArrowException, UnicodeError) as error:
-        raise InputError(f"Each document must be a string: {error}") from error
-    encoded = tokens.values.dictionary_encode()
-    distinct = encoded.dictionary.to_pylist()
-    ids = encoded.indices.to_numpy()
-    by_token = sparse.csr_array(
-        (np.ones(len(ids), np.float32), ids, tokens.offsets.to_numpy()), (len(texts), len(distinct))
-    )
-    words = [[columns[word] for word in tokenizer.words(token)] for token in distinct]
-    return by_token @ _incidence(words, len(columns))
-
-
-def _incidence(rows: list[list[int]], n_columns: int) -> sparse.csr_array:
-    offsets = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    columns = np.fromiter(chain.from_iterable(rows), np.int32)
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, offsets), (len(rows), n_columns))
+def _incidence(columns: np.ndarray, offsets: np.ndarray, n_columns: int) -> sparse.csr_array:
+    entries = np.ones(len(columns), np.float32), columns.astype("i4"), offsets.astype("i4")
+    return sparse.csr_array(entries, (len(offsets) - 1, n_columns))

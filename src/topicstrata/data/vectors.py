@@ -17,10 +17,10 @@ from sklearn.utils.extmath import randomized_svd
 from topicstrata.data.cooccurrence import Cooccurrence
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.download import fetch
-from topicstrata.errors import InputError
+from topicstrata.errors import InputError, optional_import
 from topicstrata.files import atomic, data_home
 
-KINDS = ("auto", "pretrained", "corpus", "file", "random")
+KINDS = ("auto", "pretrained", "corpus", "file", "transformer", "random")
 NEIGHBOURS = 200
 PRETRAINED_LENGTH = 6.0  # About that of a GloVe vector, which the models' settings assume.
 
@@ -34,6 +34,7 @@ class Embeddings:
 
     kind: str = "auto"
     path: str | None = None  # For "file".
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"  # For "transformer".
     width: int = 128  # For "corpus" and "random".
     home: str | None = None  # Where GloVe is kept.
     url: str = (
@@ -44,7 +45,7 @@ class Embeddings:
     member: str = "glove.6B.300d.txt"
 
     def source(self, corpus: Corpus) -> str:
-        """What this corpus really gets: "folder", "glove", "corpus", "file" or "random"."""
+        """What this corpus really gets: its kind, but "folder" or "glove" if pretrained."""
         if self.kind not in KINDS:
             raise InputError(f"embeddings is {self.kind!r}; choose from {', '.join(KINDS)}.")
         if self.kind in ("auto", "pretrained") and corpus.word_vectors is not None:
@@ -57,6 +58,8 @@ class Embeddings:
         match source := self.source(corpus):
             case "glove":
                 return f"{self.member} {self.checksum}"
+            case "transformer":
+                return self.model
             case "folder" | "file":
                 return f"{source} {hashlib.sha256(self.vectors(corpus, 0).tobytes()).hexdigest()}"
         return f"{source} {self.width}"
@@ -70,6 +73,8 @@ class Embeddings:
                 return self._glove(corpus)
             case "file":
                 return self._file(corpus.vocabulary)
+            case "transformer":
+                return self._transformer(corpus.vocabulary)
             case "corpus":
                 return learn_vectors(corpus.train.counts, self.width, seed)
         shape = len(corpus.vocabulary), self.width
@@ -85,6 +90,15 @@ class Embeddings:
             raise InputError(
                 f"{self.path} cannot be read as word vectors in UTF-8 text: {error}"
             ) from error
+
+    def _transformer(self, vocabulary: list[str]) -> np.ndarray:
+        library = optional_import("sentence_transformers", extra="transformer")
+        try:
+            model = library.SentenceTransformer(self.model)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Could not load the model {self.model}: {error}") from error
+        vectors = model.encode(vocabulary, batch_size=256, show_progress_bar=False)
+        return PRETRAINED_LENGTH * normalize(vectors - vectors.mean(0))
 
     def _glove(self, corpus: Corpus) -> np.ndarray:
         downloads = Path(self.home or data_home()).expanduser() / "downloads" / "glove"

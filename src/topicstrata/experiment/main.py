@@ -1,14 +1,20 @@
 """The Hydra entry point."""
 
-from dataclasses import dataclass
+import os
+import sys
+from dataclasses import dataclass, make_dataclass
 from pathlib import Path
 
 import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue
 
 from topicstrata.data.vectors import Embeddings
+from topicstrata.errors import InputError
+from topicstrata.experiment import sweep
 from topicstrata.experiment.job import run_job
 from topicstrata.files import data_home
 from topicstrata.models import model_class, model_names
@@ -24,22 +30,42 @@ class TrainerConfig(Hardware):
     max_epochs: int | None = None
 
 
-def register_schemas() -> None:
+def register() -> None:
     """Give Hydra the dataclasses that hold the defaults; the YAML files select and override."""
     store = ConfigStore.instance()
     store.store("embeddings", Embeddings, group="schema")
     store.store("trainer", TrainerConfig, group="schema")
     for name in model_names():
-        store.store(name, model_class(name).options_type, group="schema")
+        named = make_dataclass(name, [("name", str, name)], bases=(model_class(name).options_type,))
+        store.store(name, named, group="schema")
     OmegaConf.register_new_resolver("data_home", lambda: str(data_home()), replace=True)
+    OmegaConf.register_new_resolver("job_folder", sweep.job_folder, replace=True)
+    OmegaConf.register_new_resolver("parallel_jobs", sweep.parallel_jobs, replace=True)
 
 
 def task(config: DictConfig) -> None:
-    run = HydraConfig.get().runtime
+    launch = HydraConfig.get()
+    folder = Path(launch.runtime.output_dir)
     with plain_errors():
-        run_job(config, run.choices, Path(run.output_dir))
+        try:
+            settings: dict = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)  # type: ignore[assignment]
+        except MissingMandatoryValue as error:
+            raise InputError(f"This run needs a value for {error.full_key}.") from None
+        if launch.mode == RunMode.MULTIRUN:
+            sweep.run_apart(settings, folder, Path(launch.sweep.dir).resolve())
+        else:
+            run_job(settings, folder)
 
 
 def main() -> None:
-    register_schemas()
+    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+    sys.argv[1:] = map(_with_quoted_path, sys.argv[1:])
+    register()
     hydra.main(str(CONF), "train", version_base="1.3")(task)()
+
+
+def _with_quoted_path(argument: str) -> str:
+    """Hydra's grammar rejects file names with brackets, commas or accents, unless they are quoted."""
+    key, _, value = argument.partition("=")
+    is_path = key.endswith(".path") and "'" not in value and os.path.exists(value)  # noqa: PTH110
+    return f"{key}='{value}'" if is_path else argument

@@ -10,6 +10,7 @@ from lightning.pytorch.loggers import WandbLogger
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitted import Fitted
+from topicstrata.run_folder import RunFolder
 from topicstrata.tables import relation_table, topic_table
 
 RELATIONS_PER_LEVEL = 100
@@ -19,19 +20,23 @@ class Tracker:
     def __init__(self, run: Any) -> None:
         self.run, self.logger = run, WandbLogger(experiment=run)
 
-    def log_results(self, fitted: Fitted, corpus: Corpus, scores: Mapping[str, Any]) -> None:
+    def log_results(self, fitted: Fitted, scores: Mapping[str, Any], folder: RunFolder) -> None:
         import wandb
 
+        if self.run.disabled:
+            return
         topics = topic_table(fitted)
         tables = {
             "topics": topics,
             "tree": topics.loc[topics["level"] > 0, ["parent", "id", "name", "size"]],
             "relations": relation_table(fitted, RELATIONS_PER_LEVEL),
         }
-        self.run.config["corpus"] = corpus.statistics()
+        # The documents' text stays out of W&B.
+        page = wandb.Html(folder.explorer(excerpts=False, umap=False).html(), inject=False)
         self.run.log(
             {f"scores/{name}": value for name, value in by_level(scores).items()}
             | {name: wandb.Table(dataframe=table) for name, table in tables.items() if len(table)}
+            | {"report": page}
         )
 
 
@@ -51,15 +56,13 @@ def by_level(scores: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def tracking(
-    settings: Mapping[str, Any], identity: Mapping[str, Any], folder: Path
-) -> Iterator[Tracker]:
+def tracking(settings: Mapping[str, Any], corpus: Corpus, folder: Path) -> Iterator[Tracker]:
     """The run ends with the block, and is marked as failed if the block raises."""
     if settings["logger"]["mode"] != "online":
         os.environ["WANDB_ERROR_REPORTING"] = "false"  # Offline mode alone does not stop these.
     import wandb
 
     quiet = wandb.Settings(silent=settings["logger"]["mode"] != "online", console="off")
-    config = {**settings, "run": identity}
+    config = {**settings, "corpus": corpus.statistics()}
     with wandb.init(**settings["logger"], dir=folder, config=config, settings=quiet) as run:
         yield Tracker(run)

@@ -4,6 +4,7 @@ import ctypes
 import logging
 import math
 import platform
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
     if job.checkpoint is not None:
         callbacks.append(LastCheckpoint(job.checkpoint, job.checkpoint_seconds))
     _keep_freed_memory()
+    on_interrupt = signal.getsignal(signal.SIGINT)
     default_accelerator = "cuda" if torch.cuda.is_available() else "cpu"
     with _quiet_lightning(), _flushing_denormals():
         trainer = Trainer(
@@ -49,6 +51,11 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
         )
         try:
             trainer.fit(module, data, ckpt_path=_resumable(job.checkpoint), weights_only=True)
+        except SystemExit as error:  # Lightning turns Ctrl-C into an exit, and then ignores it.
+            if isinstance(error.__context__, KeyboardInterrupt):
+                signal.signal(signal.SIGINT, on_interrupt)
+                raise KeyboardInterrupt from None
+            raise SystemExit(error.code or 1) from None  # A terminated run has not succeeded.
         except TrainingError as error:
             if job.checkpoint is None or not job.checkpoint.exists():
                 raise

@@ -15,6 +15,7 @@ N_CANDIDATES = 60
 TO_CHILDREN, TO_RELATED = 0.5, 0.15
 ROOT_ABOUTNESS, ABOUTNESS = 1.0, 0.25
 CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
+LEAST_PRICE = 0.03
 REPEAT_PENALTY = 0.05
 THIN_UNIQUENESS = 0.82  # The goal where too few words are well attested to fill the lists.
 WELL_ATTESTED = 25  # Documents.
@@ -115,4 +116,4 @@ class WordLists(nn.Module):
     def _steer_price(self, tops: Tensor) -> None:
         reached = [len(tops[:, :cut].unique()) / tops[:, :cut].numel() for cut in self.cuts]
         self.price *= math.exp(2 * (self.uniqueness - sum(reached) / len(reached)))
-        self.price.clamp_(max=1)
+        self.price.clamp_(LEAST_PRICE * bool(self.uniqueness), 1)

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - /model/etm@model
+
+topics:
+  sizes: [200]

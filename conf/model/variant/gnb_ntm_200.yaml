@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - /model/gnb_ntm@model
+
+topics:
+  sizes: [200]

@@ -1,0 +1,6 @@
+# @package _global_
+defaults:
+  - /model/nsem_gmhtm@model
+
+ablation:
+  pwe: false

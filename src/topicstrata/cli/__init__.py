@@ -1,0 +1,1 @@
+"""The `topicstrata` command."""

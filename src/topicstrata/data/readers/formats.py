@@ -1,0 +1,195 @@
+"""One reader a file format."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from topicstrata.data.readers.table import HEAD, Row, Table, from_grid
+from topicstrata.data.text import MAX_CHARACTERS
+from topicstrata.errors import InputError
+
+
+@contextmanager
+def open_text(
+    path: Path, encoding: str | None = None, newline: str | None = None
+) -> Iterator[TextIO]:
+    from chardet import detect
+
+    encoding = (
+        encoding or detect(path.read_bytes(), max_bytes=2**40, prefer_superset=True)["encoding"]
+    )
+    if encoding is None:
+        raise InputError(f"{path} does not hold text in any known encoding.")
+    try:
+        with path.open(encoding=encoding, newline=newline) as file:
+            yield file
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"{path} cannot be read as {encoding}: {error}") from error
+
+
+def read_lines(path: Path, options: Any) -> Table:
+    def rows() -> Iterator[Row]:
+        with open_text(path, options.encoding) as lines:
+            yield from ([line.rstrip("\n")] for line in lines if line.strip())
+
+    return Table(str(path), ["text"], rows())
+
+
+def read_delimited(path: Path, options: Any) -> Table:
+    from clevercsv import Detector
+
+    def lines() -> Iterator[tuple[int, Row]]:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+        with open_text(path, options.encoding, newline="") as file:
+            sample = file.read(30_000)
+            file.seek(0)
+            dialect = Detector().detect(
+                sample, delimiters=[",", ";", "\t", "|"], method="consistency"
+            )
+            delimiter = (dialect and dialect.delimiter) or (
+                "," if path.suffix.lower() == ".csv" else "\t"
+            )
+            # Many programs write tab-separated text with its quotes left as they are.
+            is_raw = (
+                delimiter == "\t"
+                and dialect is not None
+                and not dialect.quotechar
+                and '"' in sample
+            )
+            quoting: Any = csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL
+            reader = csv.reader(
+                file, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=False
+            )
+            line = 1
+            try:
+                for row in reader:
+                    yield line, row
+                    line = reader.line_num + 1
+            except csv.Error as error:
+                raise InputError(
+                    f"The row that starts on line {line} of {path} has a quote that is not closed "
+                    f'properly ({error}). Inside a quoted text, write a quote as "".'
+                ) from error
+
+    return from_grid(str(path), lines(), options.text_column)
+
+
+def read_excel(path: Path, options: Any) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_path(path)
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    except CalamineError as error:
+        raise InputError(f"{path} is not a whole workbook: {error}") from error
+    filled = [name for name, sheet in sheets.items() if sheet.height]
+    chosen = options.sheet or (filled[0] if len(filled) == 1 else None)
+    if chosen not in filled:
+        raise InputError(f"Choose a sheet of {path}. Those that hold data are {filled}.")
+    rows = (tuple(map(as_text, row)) for row in sheets[chosen].to_python())
+    return from_grid(str(path), enumerate(rows, 1), options.text_column)
+
+
+def read_json_lines(path: Path, options: Any) -> Table:
+    def records() -> Iterator[dict[str, Any]]:
+        with open_text(path, options.encoding) as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    yield _record(line, f"Line {number} of {path}")
+
+    stream = records()
+    head = list(islice(stream, HEAD))
+    if not head:
+        raise InputError(f"{path} is empty.")
+    columns = list(dict.fromkeys(chain.from_iterable(head)))
+    rows = ([as_text(record.get(name)) for name in columns] for record in chain(head, stream))
+    return Table(str(path), columns, rows)
+
+
+def read_parquet(path: Path, options: Any) -> Table:
+    from pyarrow import ArrowException, parquet
+
+    def rows() -> Iterator[Row]:
+        try:
+            file = parquet.ParquetFile(path)
+            yield file.schema_arrow.names
+            yield from arrow_rows(file.iter_batches(2048))
+        except (ArrowException, OSError) as error:
+            raise InputError(f"{path} is not a whole Parquet file: {error}") from error
+
+    stream = rows()
+    return Table(str(path), list(next(stream)), stream)
+
+
+def read_text_folder(folder: Path, options: Any) -> Table:
+    """Each text file is a document. Its path is its id, and its subfolder its label."""
+    names = sorted(
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".txt", ".md", ".text") or path.name.isdigit()
+        if path.is_file() and not any(x.startswith(".") for x in path.relative_to(folder).parts)
+    )
+    if not names:
+        raise InputError(f"{folder} holds no .txt or .md file.")
+
+    def rows() -> Iterator[Row]:
+        for name in names:
+            with open_text(folder / name, options.encoding) as file:
+                label = name.parts[0] if len(name.parts) > 1 else ""
+                yield file.read(MAX_CHARACTERS + 1), name.as_posix(), label
+
+    return Table(str(folder), ["text", "id", "label"], rows())
+
+
+def read_hub(name: str, options: Any) -> Table:
+    from datasets import load_dataset
+
+    try:
+        data = load_dataset(name, options.config, split=options.split, revision=options.revision)
+    except Exception as error:  # The Hub client, Arrow and `datasets` share no error type.
+        raise InputError(f"Could not load the data set {name}: {error}") from error
+    return Table(name, data.column_names, arrow_rows(data.with_format("arrow").iter(2048)))
+
+
+def arrow_rows(batches: Iterable[Any]) -> Iterator[Row]:
+    for batch in batches:
+        yield from zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
+
+
+def as_text(cell: Any) -> str:
+    """A cell as a person sees it.
+
+    >>> [as_text(cell) for cell in (7.0, 1.5, None, "007")]
+    ['7', '1.5', '', '007']
+    """
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell)) if cell.is_integer() else str(cell)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _record(line: str, place: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line, parse_int=str, parse_float=str, parse_constant=lambda _: "")
+    except ValueError as error:
+        raise InputError(f"{place} is not JSON ({error}). Each line must be one object.") from error
+    if not isinstance(record, dict):
+        raise InputError(f"{place} is not a JSON object. Each line must be one.")
+    return record
+
+
+READERS: dict[str, Callable[[Path, Any], Table]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json_lines),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_excel),
+    **dict.fromkeys([".txt", ".text"], read_lines),
+    **dict.fromkeys([".parquet", ".pq"], read_parquet),
+}

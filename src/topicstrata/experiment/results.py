@@ -1,0 +1,44 @@
+"""A sweep's finished runs as one table."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from topicstrata.errors import InputError
+from topicstrata.files import read_json
+
+SWITCHES = ("gmm", "pwe", "nsem")
+# Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.
+CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "embeddings", "documents"]
+
+
+def collect(sweep: Path) -> pd.DataFrame:
+    """One row a finished run. A list of scores by level is one cell, as JSON."""
+    runs = [path.parent for path in sorted(sweep.rglob("metrics.json"))]
+    rows = [_row(run) for run in runs if (run / "run.json").exists()]
+    if not rows:
+        raise InputError(f"There is no finished run in {sweep}")
+    return pd.DataFrame(rows).sort_values([*CONDITION, "seed"], ignore_index=True)
+
+
+def _row(run: Path) -> dict[str, Any]:
+    identity, scores = read_json(run / "run.json"), read_json(run / "metrics.json")
+    options = identity["options"]
+    ablations = [f"no_{part}" for part in SWITCHES if not options.pop(part, True)]
+    return {
+        "dataset": identity["dataset"],
+        "model": identity["model"],
+        "ablation": "+".join(ablations) or "none",
+        "topics": "/".join(map(str, scores.pop("topics"))),
+        "seed": identity["seed"],
+        "sizes": "/".join(map(str, identity["sizes"] or [])),
+        "settings": " ".join(f"{name}={value}" for name, value in sorted(options.items())),
+        **{name: _cell(value) for name, value in scores.items()},
+        "documents": identity["documents"][:12],
+    }
+
+
+def _cell(value: Any) -> Any:
+    return json.dumps([round(x, 4) for x in value]) if isinstance(value, list) else value

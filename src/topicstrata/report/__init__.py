@@ -1,0 +1,1 @@
+"""The explorer page and the figures. They read a summary, and know no model."""

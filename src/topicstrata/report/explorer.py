@@ -1,0 +1,36 @@
+"""The explorer: one HTML file that needs no network."""
+
+import html
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from topicstrata.files import write_text
+
+SCRIPTS = ("common.js", "topic.js", "tree.js", "scatter.js", "quality.js", "groups.js", "main.js")
+
+
+@dataclass(frozen=True, repr=False)
+class Explorer:
+    summary: dict[str, Any]
+
+    def html(self) -> str:
+        page = files("topicstrata.report") / "page"
+        return Template((page / "page.html").read_text("utf-8")).substitute(
+            style=(page / "style.css").read_text("utf-8"),
+            plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+            # With no "<" left in it, no text can end the script element that holds the data.
+            data=json.dumps(self.summary, ensure_ascii=False).replace("<", "\\u003c"),
+            script="\n".join((page / name).read_text("utf-8") for name in SCRIPTS),
+        )
+
+    def save(self, path: str | Path) -> None:
+        write_text(Path(path), self.html())
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 820px; border: 0"
+        source = html.escape(self.html())
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
