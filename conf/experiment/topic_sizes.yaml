@@ -6,4 +6,4 @@ hydra:
   sweeper:
     params:
       model: nsem_gmhtm_plus,nsem_gmhtm
-      topics: 4_16_64,8_32_128,16_64_256
+      topics: "'4_16_64','8_32_128','16_64_256'"

@@ -21,5 +21,5 @@ def optional_import(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise InputError(
-            f'This needs the "{extra}" extra. In the project\'s folder, run: pip install ".[{extra}]"'
+            f'This needs the {extra} extra. In a checkout, run: pip install ".[{extra}]"'
         ) from error

@@ -15,7 +15,7 @@ from topicstrata.fitted import Fitted
 from topicstrata.models import model_class
 from topicstrata.models.core.base import Job, Shape
 
-MAX_TOPICS, MAX_WORDS = 2000, 200_000
+MAX_TOPICS, MAX_WORDS = 2000, 100_000
 
 
 def fit(
@@ -38,6 +38,11 @@ def fit(
             f"The vocabulary has {len(train.vocabulary):,} words; keep {MAX_WORDS:,} at most."
         )
     sizes = model.choose_sizes(as_sizes(n_topics), train.counts)
+    if n_topics is not None and sizes[-1] > min(train.counts.shape):
+        raise InputError(
+            f"{len(train):,} documents with {len(train.vocabulary):,} words cannot fill "
+            f"{sizes[-1]} topics. Ask for fewer topics, or leave their number unset."
+        )
     vectors, source = model.word_vectors(settings, embeddings, train, job.seed)
     shape = Shape(*train.counts.shape, sizes, 0 if vectors is None else vectors.shape[1])
     with torch.random.fork_rng(devices=[]):

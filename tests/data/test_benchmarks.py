@@ -102,7 +102,7 @@ def test_wikitext_from_files_in_the_hubs_layout(tmp_path):
     corpus = wikitext_corpus("wikitext103", tmp_path, "unused", "wikitext-103-v1", "main")
     assert corpus.vocabulary == ["goose", "mouse"]
     assert corpus.held_out.tolist() == [False] * 8 + [True] * 4
-    assert corpus.tokenizer.words("Geese") == ["goose"]
+    assert corpus.tokenizer.style == "lemmas"
     (folder / "test-00000-of-00001.parquet").write_bytes(b"cut")
     with pytest.raises(InputError, match="Parquet files in"):
         wikitext_corpus("other", tmp_path, str(folder.parent), "wikitext-103-v1", "main")

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from topicstrata.errors import InputError, optional_import
 
 HAN = r"\p{Han}"
-OTHER_UNSPACED = r"\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+OTHER_UNSPACED = r"ー\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Too long for a word, in a script that is written without spaces.
 UNSEGMENTED = rf"[{HAN}]{{6,}}|[{HAN}{OTHER_UNSPACED}]{{13,}}"
 ADDRESS = r"\w://|^\W*www\.|\w@[\w-]+\.\w"

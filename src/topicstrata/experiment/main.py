@@ -1,6 +1,7 @@
 """The Hydra entry point."""
 
 import os
+import re
 import sys
 from dataclasses import dataclass, make_dataclass
 from pathlib import Path
@@ -59,13 +60,19 @@ def task(config: DictConfig) -> None:
 
 def main() -> None:
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
-    sys.argv[1:] = map(_with_quoted_path, sys.argv[1:])
+    sys.argv[1:] = map(quoted, sys.argv[1:])
     register()
     hydra.main(str(CONF), "train", version_base="1.3")(task)()
 
 
-def _with_quoted_path(argument: str) -> str:
-    """Hydra's grammar rejects file names with brackets, commas or accents, unless they are quoted."""
+def quoted(argument: str) -> str:
+    """Quote what Hydra would misread: sizes as numbers, and odd file names as its own syntax.
+
+    >>> print(quoted("topics=50,8_32_128"))
+    topics='50','8_32_128'
+    """
     key, _, value = argument.partition("=")
+    if key == "topics" and re.fullmatch(r"[\w,]+", value):
+        return "topics=" + ",".join(f"'{name}'" for name in value.split(","))
     is_path = key.endswith(".path") and "'" not in value and os.path.exists(value)  # noqa: PTH110
     return f"{key}='{value}'" if is_path else argument

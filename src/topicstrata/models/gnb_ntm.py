@@ -1,4 +1,4 @@
-"""The gamma negative-binomial neural topic model (Wu et al., 2020): a further Gamma on the shape."""
+"""The gamma negative-binomial neural topic model (Wu et al., 2020): a Gamma on the shape too."""
 
 from torch import Tensor
 from torch.nn.functional import softplus

@@ -12,7 +12,7 @@ from topicstrata.models.core.gibbs import GibbsModel, GibbsOptions
 class HldaOptions(GibbsOptions):
     epochs: int | None = 200
     eta: float = 0.1
-    gamma: float = 0.1
+    gamma: float = 1.0  # At 0.1, tomotopy keeps a tree of a handful of topics.
     depth: int = 3
 
 

@@ -49,7 +49,7 @@ class NsemGmhtmPlus(NeuralModel):
         n_components = options.components or scaling.n_components(n_leaves)
         self.encoder = Encoder(shape.n_words, n_leaves, options.word_dropout)
         self.prior = MixturePrior(n_components if options.gmm else 1, n_leaves)
-        self.prior.requires_grad_(options.gmm)
+        self.prior.requires_grad_(bool(options.gmm))
         self.structure = Structure(shape.sizes)
         self.topics = EmbeddedTopics(n_topics, shape.n_words, shape.vector_width)
         self.word_bias = nn.Parameter(torch.zeros(shape.n_words, 1))

@@ -27,8 +27,8 @@ LATENT = 32
 @dataclass
 class TsntmOptions(NeuralOptions):
     epochs: int | None = 100
-    batch_size: int | None = 128
-    learning_rate: float = 0.03
+    batch_size: int | None = 64
+    learning_rate: float = 0.01
     patience: int = 25
     hidden: int = 256
     temperature: float = 1.0  # Above 1, upper topics are flatter.

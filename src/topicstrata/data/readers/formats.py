@@ -13,18 +13,14 @@ from topicstrata.data.readers.table import HEAD, Row, Table, from_grid
 from topicstrata.data.text import MAX_CHARACTERS
 from topicstrata.errors import InputError
 
+SAMPLE_CHARACTERS = 30_000  # From which the dialect is told.
+
 
 @contextmanager
 def open_text(
     path: Path, encoding: str | None = None, newline: str | None = None
 ) -> Iterator[TextIO]:
-    from chardet import detect
-
-    encoding = (
-        encoding or detect(path.read_bytes(), max_bytes=2**40, prefer_superset=True)["encoding"]
-    )
-    if encoding is None:
-        raise InputError(f"{path} does not hold text in any known encoding.")
+    encoding = encoding or _encoding(path)
     try:
         with path.open(encoding=encoding, newline=newline) as file:
             yield file
@@ -43,29 +39,19 @@ def read_lines(path: Path, options: Any) -> Table:
 def read_delimited(path: Path, options: Any) -> Table:
     from clevercsv import Detector
 
+    encoding = options.encoding or _encoding(path)
+    with open_text(path, encoding, newline="") as file:
+        sample = file.read(SAMPLE_CHARACTERS)
+    found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
+    delimiter = (found and found.delimiter) or ("," if path.suffix.lower() == ".csv" else "\t")
+    # Many programs write tab-separated text with its quotes left as they are.
+    is_raw = delimiter == "\t" and found and not found.quotechar and '"' in sample
+    quoting: Any = csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+
     def lines() -> Iterator[tuple[int, Row]]:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-        with open_text(path, options.encoding, newline="") as file:
-            sample = file.read(30_000)
-            file.seek(0)
-            dialect = Detector().detect(
-                sample, delimiters=[",", ";", "\t", "|"], method="consistency"
-            )
-            delimiter = (dialect and dialect.delimiter) or (
-                "," if path.suffix.lower() == ".csv" else "\t"
-            )
-            # Many programs write tab-separated text with its quotes left as they are.
-            is_raw = (
-                delimiter == "\t"
-                and dialect is not None
-                and not dialect.quotechar
-                and '"' in sample
-            )
-            quoting: Any = csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL
-            reader = csv.reader(
-                file, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=False
-            )
-            line = 1
+        with open_text(path, encoding, newline="") as file:
+            reader, line = csv.reader(file, delimiter=delimiter, quoting=quoting, strict=True), 1
             try:
                 for row in reader:
                     yield line, row
@@ -76,7 +62,7 @@ def read_delimited(path: Path, options: Any) -> Table:
                     f'properly ({error}). Inside a quoted text, write a quote as "".'
                 ) from error
 
-    return from_grid(str(path), lines(), options.text_column)
+    return from_grid(str(path), lines(), options.text_column, delimiter)
 
 
 def read_excel(path: Path, options: Any) -> Table:
@@ -84,7 +70,8 @@ def read_excel(path: Path, options: Any) -> Table:
 
     try:
         book = CalamineWorkbook.from_path(path)
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        names = book.sheet_names
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise InputError(f"{path} is not a whole workbook: {error}") from error
     filled = [name for name, sheet in sheets.items() if sheet.height]
@@ -174,6 +161,15 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _encoding(path: Path) -> str:
+    from chardet import detect
+
+    encoding = detect(path.read_bytes(), max_bytes=2**40, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise InputError(f"{path} does not hold text in any known encoding.")
+    return encoding
 
 
 def _record(line: str, place: str) -> dict[str, Any]:

@@ -62,7 +62,9 @@ class Table:
         return f"Its columns are {', '.join(repr(name[:80]) for name in self.columns)}."
 
 
-def from_grid(name: str, lines: Iterable[tuple[int, Row]], text_column: str | None) -> Table:
+def from_grid(
+    name: str, lines: Iterable[tuple[int, Row]], text_column: str | None, delimiter: str = ""
+) -> Table:
     """From numbered rows of cells, which may have titles above the header and empty rows."""
     # A lone quoted empty cell is a row: it is how a one-column file holds an empty document.
     filled = ((line, row) for line, row in lines if width(row) or row == [""])
@@ -70,8 +72,10 @@ def from_grid(name: str, lines: Iterable[tuple[int, Row]], text_column: str | No
     if not head:
         raise InputError(f"{name} is empty.")
     start = _header_position([row for _, row in head], text_column)
-    header = head[start][1]
-    return Table(name, list(header), _checked(name, header, chain(head[start + 1 :], filled)))
+    header, body = head[start][1], chain(head[start + 1 :], filled)
+    if len(header) == 1:  # With one column, a separator can only be part of the text.
+        return Table(name, list(header), ([delimiter.join(row)] for _, row in body))
+    return Table(name, list(header), _checked(name, header, body))
 
 
 def width(row: Row) -> int:
@@ -84,14 +88,23 @@ def width(row: Row) -> int:
 
 def _header_position(rows: list[Row], text_column: str | None) -> int:
     """Only rows that are narrower than the header are taken for titles."""
-    names = {key(text_column)} if text_column else TEXT_NAMES
-    usual = max(multimode(map(width, rows)))
+    wanted, widths = key(text_column or "text"), [width(row) for row in rows]
+    names = {wanted} if text_column else TEXT_NAMES
+    usual = max(multimode(widths))
     for position, row in enumerate(rows[:20]):
-        is_named = any(key(cell) in names for cell in row)
-        is_grid = usual > 1 or width(row) > 1
-        if (is_named and (width(row) > 1 or usual == 1)) or (is_grid and width(row) >= usual):
-            return position if is_named or usual > 1 else 0
+        cells = set(map(key, row))
+        if widths[position] > 1 and (cells & names or widths[position] >= usual > 1):
+            return position
+        if cells & names and not _is_title(rows[position + 1 :], names, wanted in cells):
+            return position
     return 0
+
+
+def _is_title(below: list[Row], names: set[str], is_exact: bool) -> bool:
+    """Whether a lone word such as "Feedback" is the title of a table, not the head of a column."""
+    has_header = any(width(row) > 1 and names & set(map(key, row)) for row in below[:5])
+    is_grid = len({len(row) for row in below}) == 1 and len(below[0]) > 1
+    return has_header or (is_grid and not is_exact)
 
 
 def _checked(name: str, header: Row, lines: Iterable[tuple[int, Row]]) -> Iterator[Row]:

@@ -12,11 +12,12 @@ from topicstrata.models.plus.structure import Structure
 CUTS = (5, 10, 15)  # The lengths of list that people read.
 N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh the other parts of its reward.
-TO_CHILDREN, TO_RELATED = 0.5, 0.15
-ROOT_ABOUTNESS, ABOUTNESS = 1.0, 0.25
+TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
+PARENT_ABOUTNESS, LEAF_ABOUTNESS = 1.0, 0.2
+POOL, RARITY = 1.5, 0.3  # Words rarer than the commonest POOL × places pay by their log-frequency.
 CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
 LEAST_PRICE = 0.03
-REPEAT_PENALTY = 0.05
+REPEAT_PENALTY, FIRM = 0.25, 0.2  # It starts once the softness has fallen to FIRM.
 THIN_UNIQUENESS = 0.82  # The goal where too few words are well attested to fill the lists.
 WELL_ATTESTED = 25  # Documents.
 
@@ -25,7 +26,7 @@ class WordLists(nn.Module):
     """Rates each topic's best candidate words, and moves the better ones above the cuts."""
 
     price: Tensor  # Of a word that another topic lists.
-    aboutness: Tensor  # (n_topics, n_words): the weighted NPMI of a topic and a word.
+    aboutness: Tensor  # (n_topics, n_words): a word's NPMI with a topic, less its rarity.
     candidates: Tensor  # (n_topics, n_candidates) word ids; the next two are of this shape.
     rewards: Tensor
     repeats: Tensor
@@ -41,9 +42,12 @@ class WordLists(nn.Module):
         self.register_buffer("repeats", torch.zeros(rated))
 
     def aim_for(self, uniqueness: float, document_frequency: Tensor) -> None:
-        attested = (document_frequency >= WELL_ATTESTED).sum() / (len(self.aboutness) * CUTS[-1])
+        n_places = len(self.aboutness) * CUTS[-1]
+        attested = (document_frequency >= WELL_ATTESTED).sum() / n_places
         self.uniqueness = min(uniqueness, max(THIN_UNIQUENESS, float(attested)))
         self.price.fill_(0.1 if uniqueness else 0)
+        floor = document_frequency.sort(descending=True).values[: int(POOL * n_places)][-1]
+        self.rarity = RARITY * (floor / document_frequency).log().relu()
 
     def observe(self, joint: Tensor, n_documents: int, weight: float, tree: Structure) -> None:
         """Set `aboutness` from (n_words, n_leaves) sums of the shares of each word's documents."""
@@ -51,8 +55,9 @@ class WordLists(nn.Module):
         prior = by_topic.sum(1, keepdim=True) / joint.sum() + 1e-9
         lift = (by_topic + 2 * prior) / (prior * (joint.sum(1) + 2))  # Smoothed by two documents.
         npmi = lift.log() / -(by_topic / n_documents).clamp(1e-8, 0.5).log()
-        self.aboutness[:] = weight * ABOUTNESS * npmi
-        self.aboutness[tree.roots] *= ROOT_ABOUTNESS / ABOUTNESS
+        by_level = torch.full_like(prior, PARENT_ABOUTNESS)
+        by_level[tree.leaves] = LEAF_ABOUTNESS
+        self.aboutness[:] = weight * (by_level * npmi - self.rarity.to(npmi))
 
     def rate(self, logits: Tensor, softness: float, pairs: PairScores, tree: Structure) -> Tensor:
         """Choose and rate the candidates. Returns the topics' (n_topics, n_topics) affinities."""
@@ -67,13 +72,14 @@ class WordLists(nn.Module):
         own[:, :n_listed] /= (1 - by_rank).clamp(min=0.5)  # A word has no score with itself.
         own[tree.roots] = 0  # A root should span its children, not hold tightly together.
         kin = TO_CHILDREN * tree.child_shares() + TO_RELATED * normalize(tree.relations, p=1)
+        kin += TO_STRONGLY_RELATED * tree.relations
         context = (kin @ fit + self.aboutness).gather(1, self.candidates)
         listed = ((values - values[:, n_listed, None]) / softness).sigmoid()
         self.rewards = own + context - self._charges(listed, tree)
         self.repeats = self._repeats(tops, tree)
         self._steer_price(tops)
 
-        affinity = fit.scatter_(1, tops, 0)[:, tops] @ by_rank  # Shared words do not count.
+        affinity = fit[:, tops] @ by_rank
         return (affinity + affinity.T) / 2
 
     def forward(self, logits: Tensor, softness: float) -> Tensor:
@@ -82,7 +88,7 @@ class WordLists(nn.Module):
         with torch.no_grad():
             ranked = values.sort(descending=True).values
             is_listed = values > ranked[:, self.cuts[-1], None] - 0.1
-            slope = -REPEAT_PENALTY * self.repeats * is_listed
+            slope = -REPEAT_PENALTY * self.repeats * is_listed * (softness < FIRM)
             for cut in self.cuts:
                 threshold = ranked[:, cut - 1 : cut + 1].mean(1, keepdim=True)
                 inside = ((values - threshold) / softness).sigmoid()
@@ -105,7 +111,7 @@ class WordLists(nn.Module):
     def _repeats(self, tops: Tensor, tree: Structure) -> Tensor:
         """The candidates that a topic must leave to its root, or to its main children.
 
-        A price cannot shift a word that stands far above the cut, so these are pushed down directly.
+        A price cannot shift a word that stands far above the cut, so these are pushed down.
         """
         gives_way = tree.main_children()
         gives_way[:, tree.roots] = gives_way[tree.roots].T.clone()

@@ -24,8 +24,8 @@ class PlusOptions(NeuralOptions):
     background: float = 0.7  # The share of words that a parent leaves to everyday language.
     refinements: int = 8  # EM steps on the encoder's shares, at read-out.
     coherence: float = 4.0  # The weight of the reward for good lists of top words.
-    uniqueness: float = 0.89  # The TU that the price of a repeated word is steered to.
-    aboutness: float = 1.0  # The part of the reward for words typical of a topic's documents.
+    uniqueness: float = 0.885  # The TU that the price of a repeated word is steered to.
+    aboutness: float = 1.0  # The part of the reward for common words typical of a topic.
 
     def __post_init__(self) -> None:
         super().__post_init__()

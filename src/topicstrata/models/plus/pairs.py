@@ -8,7 +8,7 @@ from torch.nn.functional import embedding_bag
 from topicstrata.data.cooccurrence import WORDS_PER_BLOCK, Cooccurrence
 
 RISK = 0.4  # The cost of a pair that may never meet again.
-RISK_SCALE = 3.0  # It falls by a factor of e with this many shared documents.
+RISK_SCALE = 5.0  # It falls by a factor of e with this many shared documents.
 
 
 class PairScores:

@@ -44,9 +44,12 @@ class Structure(nn.Module):
     def relate(self, affinity: Tensor) -> None:
         """Set W to the strongest (n_topics, n_topics) affinities of each level."""
         for level in self.levels:
-            upper = affinity[level, level].nan_to_num(0, 0, 0).triu(1)
-            n_kept = min(len(upper) * RELATIONS_PER_TOPIC // 2 + 1, upper.numel())
-            upper = (upper - upper.ravel().topk(n_kept).values[-1].relu()).relu()
+            block = affinity[level, level].nan_to_num(0, 0, 0)
+            pairs = block[torch.ones_like(block).triu(1).bool()]
+            n_kept = min(len(block) * RELATIONS_PER_TOPIC // 2, len(pairs) // 3)
+            if not n_kept:
+                continue
+            upper = (block - pairs.topk(n_kept + 1).values[-1]).relu().triu(1)
             weights = upper + upper.T
             radius = torch.linalg.eigvalsh(weights)[-1].clamp(min=1e-9)
             self.relations[level, level] = weights * SPECTRAL_RADIUS / radius

@@ -27,11 +27,11 @@ function element(tag, properties, ...children) {
 const plain = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
 const note = (text, tag = "p") => element(tag, { className: "note" }, text);
 
-function link(topic, remark = percent(topic.size)) {
+function link(topic, remark = percent(topic.size), colour = topic.colour) {
   return element(
     "button",
     { className: "link", onclick: () => go({ topic }), ariaCurrent: topic === state.topic || null },
-    element("i", { style: `background: ${topic.colour}` }),
+    element("i", { style: `background: ${colour}` }),
     element("bdi", {}, topic.name),
     note(remark, "span"),
   );
