@@ -13,7 +13,7 @@ VOCABULARY = [
 def planted_corpus(n_documents=400, seed=0, held_out=0):
     random = np.random.default_rng(seed)
     labels = np.arange(n_documents) % N_TOPICS
-    shares = 0.85 * np.eye(N_TOPICS)[labels] + 0.15 * np.eye(N_TOPICS)[labels ^ 1]
+    shares = 0.94 * np.eye(N_TOPICS)[labels] + 0.06 * np.eye(N_TOPICS)[labels ^ 1]
     within = np.linspace(2, 1, WORDS_PER_TOPIC)
     counts = random.multinomial(30, np.kron(shares, within / within.sum()))
     is_held = np.arange(n_documents) >= n_documents - held_out

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from topicstrata.report.explorer import Explorer
 from topicstrata.summary import describe_corpus, summarize
 from topicstrata.tables import document_table, topic_table
 
-Documents = Iterable[str] | sparse.sparray | sparse.spmatrix | Corpus
+Documents: TypeAlias = Iterable[str] | sparse.sparray | sparse.spmatrix | Corpus
 
 
 class TopicModel(TransformerMixin, BaseEstimator):
@@ -166,7 +166,9 @@ class TopicModel(TransformerMixin, BaseEstimator):
     def report(self, X: Documents | None = None, excerpts: bool = True) -> Explorer:
         """The explorer, which a notebook shows inline. With `X` it has typical documents too."""
         fitted = self._fitted()
-        corpus = {} if X is None else describe_corpus(fitted, self._counted(X, excerpts), excerpts)
+        corpus: dict[str, Any] = (
+            {} if X is None else describe_corpus(fitted, self._counted(X, excerpts), excerpts)
+        )
         return Explorer(summarize(fitted, corpus, scores={}))
 
     def save(self, path: str | Path) -> None:

@@ -1,7 +1,6 @@
 """From a corpus and settings to a fitted model."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from time import perf_counter
 from typing import Any
 
@@ -44,7 +43,9 @@ def fit(
             f"{sizes[-1]} topics. Ask for fewer topics, or leave their number unset."
         )
     vectors, source = model.word_vectors(settings, embeddings, train, job.seed)
-    shape = Shape(*train.counts.shape, sizes, 0 if vectors is None else vectors.shape[1])
+    shape = Shape(
+        len(train), len(train.vocabulary), sizes, 0 if vectors is None else vectors.shape[1]
+    )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(job.seed)
         module = model(settings, shape)
@@ -61,7 +62,7 @@ def as_sizes(n_topics: int | Sequence[int] | None) -> tuple[int, ...] | None:
     if n_topics is None:
         return None
     sizes = np.ravel(n_topics).tolist()
-    if not sizes or not all(isinstance(k, Integral) and 1 <= k <= MAX_TOPICS for k in sizes):
+    if not sizes or not all(isinstance(k, int) and 1 <= k <= MAX_TOPICS for k in sizes):
         raise InputError(f"Each level needs from 1 to {MAX_TOPICS} topics, unlike {n_topics}.")
     if sizes != sorted(sizes):
         raise InputError(f"Levels run from coarse to fine: give {sorted(sizes)}, not {sizes}.")

@@ -83,8 +83,7 @@ class RunFolder:
         except Timeout:
             raise InputError(f"Another run is writing to {self.path}.") from None
         with lock:
-            record = self.path / "run.json"
-            earlier = read_json(record) if record.exists() else {}
+            earlier = self._read("run.json")
             found = [self.path / name for name in RESULTS if (self.path / name).exists()]
             if overwrite:
                 for path in found:
@@ -93,7 +92,7 @@ class RunFolder:
                 changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
                 what = f"a run that differs in {changed}" if earlier else found[0].name
                 raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
-            write_json(record, identity)
+            write_json(self.path / "run.json", identity)
             yield
 
     def finish(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> dict[str, Any]:
@@ -122,9 +121,11 @@ class RunFolder:
     def explorer(self, excerpts: bool, umap: bool) -> Explorer:
         """From what the run saved, and the names that its model has now."""
         fitted = self.load_model().fitted_
-        paths = self.path / "explorer.json", self.path / "metrics.json"
-        described, scores = (read_json(path) if path.exists() else {} for path in paths)
+        described, scores = self._read("explorer.json"), self._read("metrics.json")
         if not excerpts:
             for document in chain.from_iterable(described.get("documents", [])):
                 document.pop("excerpt", None)
         return Explorer(summarize(fitted, described, scores, umap))
+
+    def _read(self, name: str) -> dict[str, Any]:
+        return read_json(self.path / name) if (self.path / name).exists() else {}

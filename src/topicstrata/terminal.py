@@ -1,7 +1,9 @@
 """What a run shows in the terminal. Text is never read as markup."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from io import TextIOWrapper
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
@@ -40,6 +42,8 @@ def show_tree(topics: "pd.DataFrame") -> None:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """End the command with the message alone, where the cause is not a fault in the code."""
+    if isinstance(sys.stdout, TextIOWrapper):  # A terminal's encoding may lack the topics' letters.
+        sys.stdout.reconfigure(errors="replace")
     try:
         yield
     except (TopicstrataError, OSError) as error:

@@ -81,7 +81,7 @@ class Corpus:
         """Check the counts. By default documents are numbered from 0 and none is held out."""
         counts = as_counts(counts, len(vocabulary))
         n = counts.shape[0]
-        defaults = {"ids": np.arange(n), "held_out": np.zeros(n, dtype=bool)}
+        defaults: dict[str, Any] = {"ids": np.arange(n), "held_out": np.zeros(n, dtype=bool)}
         return cls(counts, vocabulary, **defaults | fields)
 
     def __len__(self) -> int:

@@ -113,4 +113,4 @@ def _missing(value: object) -> str:
 def _share(texts: pl.Series, pattern: str) -> float:
     """How much of the texts' letters and marks the pattern covers."""
     covered = texts.str.len_chars() - texts.str.replace_all(pattern, "").str.len_chars()
-    return covered.sum() / max(texts.str.count_matches(r"[\p{L}\p{M}]").sum(), 1)
+    return int(covered.sum()) / max(int(texts.str.count_matches(r"[\p{L}\p{M}]").sum()), 1)

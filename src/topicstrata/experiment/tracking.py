@@ -46,7 +46,7 @@ def by_level(scores: Mapping[str, Any]) -> dict[str, Any]:
     >>> by_level({"tu": 0.8, "topics": [8, 32]})
     {'tu': 0.8, 'topics/0': 8, 'topics/1': 32}
     """
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in scores.items():
         if isinstance(value, list):
             flat |= {f"{name}/{level}": entry for level, entry in enumerate(value)}

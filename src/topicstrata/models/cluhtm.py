@@ -93,7 +93,8 @@ class CluHtm(TabularModel):
         for row in range(0, len(weights), BLOCK):
             weights[row : row + BLOCK] = (counts[row : row + BLOCK] @ spread).toarray()
 
-        topics, levels, parents, iterations = [], [], [], 1
+        topics: list[np.ndarray] = []
+        levels, parents, iterations = [], [], 1
         waiting = deque(
             [(np.arange(len(weights)), 0, -1)]
         )  # Breadth first, so levels come in order.

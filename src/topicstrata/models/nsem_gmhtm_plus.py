@@ -60,7 +60,7 @@ class NsemGmhtmPlus(NeuralModel):
     def choose_sizes(
         cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
     ) -> tuple[int, ...]:
-        return requested or scaling.sizes(*counts.shape, counts.nnz)
+        return requested or scaling.sizes(counts.shape[0], counts.shape[1], counts.nnz)
 
     @classmethod
     def word_vectors(

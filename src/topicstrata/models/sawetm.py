@@ -90,7 +90,9 @@ class SawEtm(NeuralModel):
 
     def downward(self, batch: Batch, factors: list[Tensor]) -> tuple[list[Tensor], Tensor]:
         """Each level's θ, coarse to fine, and the KL."""
-        hidden = list(accumulate(self.upward, lambda x, layer: layer(x), initial=batch))[1:]
+        hidden = [self.upward[0](batch)]
+        for block in self.upward[1:]:
+            hidden.append(block(hidden[-1]))
         thetas: list[Tensor] = []
         divergence = batch.counts.new_zeros(())
         for layer in reversed(range(len(factors))):

@@ -25,7 +25,6 @@ class TracoOptions(NeuralOptions):
     epochs: int | None = 200
     batch_size: int | None = 200
     learning_rate: float = 2e-3
-    patience: int = 20
     hidden: int = 300
     width: int = 200
     # The released code pays for the lowest plan alone; its configuration says 20 × their mean.

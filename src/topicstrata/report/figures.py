@@ -74,7 +74,8 @@ def _map(summary: Summary, path: Path) -> None:
     side = max(7, 1.6 * len(summary["topics"]) ** 0.5)
     with figure(path, (side, side)) as axes:
         colours = [f"C{topic['level']}" for topic in summary["topics"]]
-        axes.scatter(*zip(*summary["map"]["topics"], strict=True), c=colours, s=14)
+        x, y = zip(*summary["map"]["topics"], strict=True)
+        axes.scatter(x, y, c=colours, s=14)
         for word in summary["map"]["words"]:
             axes.text(word["x"], word["y"], word["word"], size=5, ha="center", va="center")
         axes.set_axis_off()

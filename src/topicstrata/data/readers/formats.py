@@ -41,7 +41,7 @@ def read_delimited(path: Path, options: Any) -> Table:
 
     encoding = options.encoding or _encoding(path)
     with open_text(path, encoding, newline="") as file:
-        sample = file.read(SAMPLE_CHARACTERS)
+        sample = file.read(SAMPLE_CHARACTERS).replace("\0", " ")
     found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
     delimiter = (found and found.delimiter) or ("," if path.suffix.lower() == ".csv" else "\t")
     # Many programs write tab-separated text with its quotes left as they are.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from lightning.pytorch.loggers import Logger
+from lightning.fabric.loggers import Logger
 from scipy import sparse
 from torch import Tensor, nn
 

@@ -42,7 +42,7 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
             strategy="ddp_find_unused_parameters_true"
             if job.devices * job.num_nodes > 1
             else "auto",
-            logger=job.logger or False,
+            logger=job.logger or False,  # type: ignore[arg-type]
             callbacks=callbacks,
             enable_checkpointing=job.checkpoint is not None,
             enable_progress_bar=False,

@@ -1,0 +1,1 @@
+"""Timings and comparisons. Run each module with `python -m benchmarks.NAME --help`."""

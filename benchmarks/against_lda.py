@@ -1,0 +1,59 @@
+"""NSEM-GMHTM+ against tomotopy's LDA (128 topics, 1,000 sweeps), in time and on held-out scores."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from omegaconf import OmegaConf
+
+from topicstrata import TopicModel
+from topicstrata.data.corpus import Corpus, random_share
+from topicstrata.data.docstrings import docstring_corpus
+from topicstrata.data.folder import read_folder
+from topicstrata.data.preparation import corpus_from_texts
+from topicstrata.data.text import VocabularyRule
+from topicstrata.data.tokenizer import Tokenizer
+from topicstrata.evaluation import evaluate
+from topicstrata.experiment.main import CONF
+
+SCORES = ["npmi", "npmi_strict", "tu", "overlap", "leaf_nmi", "accuracy", "fit_seconds", "training"]
+
+
+def load(name: str, sample: int | None) -> Corpus:
+    if name == "docstrings":
+        config = OmegaConf.load(CONF / "dataset" / "docstrings.yaml")
+        return docstring_corpus(name, config.packages, config.per_package, config.test)
+    if Path(name).is_dir():
+        return read_folder(name)
+    table = pd.read_parquet(name)
+    held_out = random_share(len(table), 0.25)
+    if sample:  # A quarter of it comes from the held-out documents, as without sampling.
+        shuffled = table.assign(held_out=held_out).sample(sample, random_state=0)
+        table, held_out = shuffled, shuffled["held_out"].to_numpy()
+    fields = {"held_out": held_out, "labels": table["label"].to_numpy()}
+    return corpus_from_texts(table["text"], VocabularyRule(), Tokenizer(), ~held_out, **fields)
+
+
+def scores(model: TopicModel, corpus: Corpus) -> dict:
+    fitted = model.fit(corpus).fitted_
+    found = evaluate(fitted, corpus, fitted.assign(corpus.counts))
+    found["leaf_nmi"] = found.get("nmi_by_level", [np.nan])[-1]
+    found["training"] = found["seconds_per_epoch"] * found["epochs"]
+    return found | {"model": f"{model.model} {found['topics']}"}
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "corpus", help="a prepared corpus, Parquet with text and label, or docstrings"
+    )
+    parser.add_argument("--sample", type=int, help="use only so many rows of the Parquet file")
+    parser.add_argument("--seeds", type=int, default=3, help="of NSEM-GMHTM+")
+    parser.add_argument("--workers", type=int, default=1, help="of LDA")
+    options = parser.parse_args()
+    corpus = load(options.corpus, options.sample)
+    models = [TopicModel(random_state=seed) for seed in range(options.seeds)]
+    models.append(TopicModel("lda", options={"workers": options.workers}))
+    table = pd.DataFrame(scores(model, corpus) for model in models)
+    print(table.groupby("model")[SCORES].mean().round(3).to_string())
