@@ -80,10 +80,9 @@ def test_itm_keeps_only_topics_that_win_documents(corpus):
 
 def test_weibull_divergence_and_draws():
     shape, mean, prior = tensors(1.7, 0.8 * math.gamma(1 + 1 / 1.7), 2.3)
-    assert sawetm.weibull_divergence(shape, mean, prior) == pytest.approx(1.1156, abs=1e-4)
-    assert sawetm.average_weibull(shape[None], mean, MANY).item() == pytest.approx(
-        mean.item(), rel=0.01
-    )
+    posterior = sawetm.Weibull(shape, mean)
+    assert posterior.divergence(prior).item() == pytest.approx(1.1156, abs=1e-4)
+    assert posterior.average(MANY).item() == pytest.approx(mean.item(), rel=0.01)
 
 
 def test_sawetm_parents_are_mixtures_of_their_children(corpus):

@@ -33,18 +33,23 @@ class SawEtmOptions(NeuralOptions):
     hidden: int = 256
 
 
-def weibull_divergence(shape: Tensor, mean: Tensor, prior_shape: Tensor) -> Tensor:
-    """KL(Weibull ‖ Gamma(prior_shape, 1)), summed. The Weibull is given by its shape and mean."""
-    log_scale = mean.log() - (1 + 1 / shape).lgamma()
-    cross = prior_shape * (np.euler_gamma / shape - log_scale) + mean + prior_shape.lgamma()
-    return (cross + shape.log() - np.euler_gamma - 1).sum()
+class Weibull:
+    """Given by its shape and its mean."""
 
+    def __init__(self, shape: Tensor, mean: Tensor) -> None:
+        self.power, self.mean = 1 / shape, mean
+        self.log_scale = mean.log() - (1 + self.power).lgamma()
 
-def average_weibull(shape: Tensor, mean: Tensor, n_draws: int) -> Tensor:
-    log_exponential = torch.rand(n_draws, *shape.shape, device=shape.device)
-    log_exponential.clamp_(min=1e-10).log_().neg_().log_()
-    draws = (log_exponential * (1 / shape)).exp().mean(0)
-    return (draws * mean / (1 + 1 / shape).lgamma().exp()).clamp(LEAST, MOST)
+    def divergence(self, prior_shape: Tensor) -> Tensor:
+        """KL to Gamma(prior_shape, 1), summed."""
+        cross = prior_shape * (np.euler_gamma * self.power - self.log_scale) + prior_shape.lgamma()
+        return (cross + self.mean - self.power.log() - np.euler_gamma - 1).sum()
+
+    def average(self, n_draws: int) -> Tensor:
+        log_exponential = torch.rand(n_draws, *self.mean.shape, device=self.mean.device)
+        log_exponential.clamp_(min=1e-10).log_().neg_().log_()
+        draws = (log_exponential * self.power).exp_().sum(0)
+        return (draws * self.log_scale.exp() / n_draws).clamp(LEAST, MOST)
 
 
 class Residual(nn.Module):
@@ -101,10 +106,10 @@ class SawEtm(NeuralModel):
                 prior_shape = (thetas[-1] @ factors[layer + 1].T).clamp(min=LEAST)
                 inputs = torch.cat([inputs, prior_shape], 1)
             shape, mean = softplus(self.heads[layer](inputs)).chunk(2, 1)
-            shape, mean = shape.clamp(0.1, 100), mean.clamp(min=LEAST)
-            divergence = divergence + weibull_divergence(shape, mean, prior_shape)
+            posterior = Weibull(shape.clamp(0.1, 100), mean.clamp(min=LEAST))
+            divergence = divergence + posterior.divergence(prior_shape)
             n_draws = DRAWS_ABOVE if layer else DRAWS_AT_BOTTOM
-            theta = average_weibull(shape, mean, n_draws) if self.training else mean.clamp(max=MOST)
+            theta = posterior.average(n_draws) if self.training else mean.clamp(LEAST, MOST)
             thetas.append(theta)
         return thetas, divergence
 

@@ -6,24 +6,12 @@ One thread sums each output row, in a fixed order, so results do not depend on t
 from typing import Any
 
 import numpy as np
-from numba import prange
+from numba import float32, prange, uint32
 
 from topicstrata.compiled import kernel
 
 WORD_BLOCKS = 16
 PROBABILITY_FLOOR = 1e-12
-
-
-@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1]")
-def product(offsets: Any, words: Any, values: Any, by_word: Any, out: Any) -> None:
-    """out (n_documents, k) = X · by_word (n_words, k)"""
-    for document in prange(len(out)):
-        total = out[document]
-        total[:] = 0
-        for entry in range(offsets[document], offsets[document + 1]):
-            row, value = by_word[words[entry]], values[entry]
-            for k in range(len(total)):
-                total[k] += value * row[k]
 
 
 @kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1]")
@@ -37,7 +25,7 @@ def transposed_product(offsets: Any, words: Any, values: Any, by_document: Any, 
             for entry in range(start + np.searchsorted(words[start:stop], first), stop):
                 if words[entry] >= last:
                     break
-                total, value = out[words[entry]], values[entry]
+                total, value = out[uint32(words[entry])], values[entry]
                 for k in range(len(total)):
                     total[k] += value * row[k]
 
@@ -46,16 +34,26 @@ def transposed_product(offsets: Any, words: Any, values: Any, by_document: Any, 
 def mixture(
     offsets: Any, words: Any, counts: Any, doc_topic: Any, word_topic: Any, p: Any, slope: Any
 ) -> None:
-    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache."""
+    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache.
+
+    It takes four entries at a time, whose sums do not wait for each other. A document's last entry
+    fills up the last four, with no weight.
+    """
     for document in prange(len(doc_topic)):
-        shares, total = doc_topic[document], slope[document]
+        shares, total, last = doc_topic[document], slope[document], offsets[document + 1] - 1
         total[:] = 0
-        for entry in range(offsets[document], offsets[document + 1]):
-            row = word_topic[words[entry]]
-            probability = np.float32(PROBABILITY_FLOOR)
-            for k in range(len(row)):
-                probability += shares[k] * row[k]
-            p[entry] = probability
-            ratio = counts[entry] / probability
-            for k in range(len(row)):
-                total[k] += ratio * row[k]
+        for a in range(offsets[document], last + 1, 4):
+            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+            row_a, row_b = word_topic[uint32(words[a])], word_topic[uint32(words[b])]
+            row_c, row_d = word_topic[uint32(words[c])], word_topic[uint32(words[d])]
+            p_a = p_b = p_c = p_d = float32(PROBABILITY_FLOOR)
+            for k in range(len(shares)):
+                p_a += shares[k] * row_a[k]
+                p_b += shares[k] * row_b[k]
+                p_c += shares[k] * row_c[k]
+                p_d += shares[k] * row_d[k]
+            p[a], p[b], p[c], p[d] = p_a, p_b, p_c, p_d
+            x_a, x_b = counts[a] / p_a, counts[b] / p_b * float32(b > a)
+            x_c, x_d = counts[c] / p_c * float32(c > b), counts[d] / p_d * float32(d > c)
+            for k in range(len(shares)):
+                total[k] += x_a * row_a[k] + x_b * row_b[k] + x_c * row_c[k] + x_d * row_d[k]

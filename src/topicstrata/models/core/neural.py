@@ -70,7 +70,7 @@ class NeuralModel(Model, LightningModule):
     def on_train_epoch_start(self) -> None:
         # Each epoch draws from a stream of its own, so a resumed run repeats an unbroken one.
         stream = np.random.SeedSequence([self.seed, self.current_epoch, self.global_rank])
-        torch.manual_seed(int(stream.generate_state(1)[0]))
+        self._reseed(int(stream.generate_state(1)[0]))
         self._steps: list[Tensor] = []
         self._n_documents = 0
         self._start = perf_counter()
@@ -99,10 +99,14 @@ class NeuralModel(Model, LightningModule):
 
     @torch.no_grad()
     def _validation_loss(self, batch: Batch) -> float:
-        torch.manual_seed(self.seed)  # The same draws each time, so that epochs compare.
+        self._reseed(self.seed)  # The same draws each time, so that epochs compare.
         loss = torch.stack(list(self.eval().loss_terms(batch).values())).sum() / len(batch)
         self.train()
         return float(self.trainer.strategy.reduce(loss))
+
+    def _reseed(self, seed: int) -> None:
+        # `torch.manual_seed` takes a millisecond over the devices that are not in use.
+        (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
     def _stop_if_stalled(self) -> None:
         if self._validation is not None and self.history:

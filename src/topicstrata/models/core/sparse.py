@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd.function import Function, once_differentiable
+from torch.nn.functional import embedding_bag
 
 from topicstrata.data.batch import Batch
 from topicstrata.models.core import kernels
@@ -51,13 +52,14 @@ def transposed_product(batch: Batch, by_document: Tensor) -> Tensor:
 
 
 class _Product(Function):
+    """`embedding_bag`, whose own backward pass sorts the entries and is far slower."""
+
     @staticmethod
     def forward(ctx: Any, batch: Batch, by_word: Tensor) -> Tensor:
         assert len(by_word) == batch.n_words
         ctx.batch = batch
-        out = by_word.new_empty(len(batch), by_word.shape[1])
-        kernels.product(batch.offsets, batch.words, batch.counts, by_word, out)
-        return out
+        starts, table = batch.offsets[:-1].int(), by_word.detach().contiguous()
+        return embedding_bag(batch.words, table, starts, mode="sum", per_sample_weights=batch.counts)
 
     @staticmethod
     @once_differentiable

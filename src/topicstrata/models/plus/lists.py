@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from topicstrata.models.plus import scaling
 from topicstrata.models.plus.pairs import PairScores
 from topicstrata.models.plus.structure import Structure
 
@@ -14,11 +15,12 @@ N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh the other parts of its reward.
 TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
 PARENT_ABOUTNESS, LEAF_ABOUTNESS = 1.0, 0.2
-POOL, RARITY = 1.5, 0.3  # Words rarer than the commonest POOL × places pay by their log-frequency.
+# A word that is neither in COMMON documents nor among the POOL × places commonest pays for being
+# rare. Signatures and other boilerplate would otherwise make the most coherent lists.
+COMMON, POOL, RARITY = 50, 1.5, 0.3
 CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
 LEAST_PRICE = 0.03
 REPEAT_PENALTY, FIRM = 0.25, 0.2  # It starts once the softness has fallen to FIRM.
-THIN_UNIQUENESS = 0.82  # The goal where too few words are well attested to fill the lists.
 WELL_ATTESTED = 25  # Documents.
 
 
@@ -41,12 +43,13 @@ class WordLists(nn.Module):
         self.register_buffer("rewards", torch.zeros(rated))
         self.register_buffer("repeats", torch.zeros(rated))
 
-    def aim_for(self, uniqueness: float, document_frequency: Tensor) -> None:
+    def aim_for(self, uniqueness: float | None, document_frequency: Tensor) -> None:
         n_places = len(self.aboutness) * CUTS[-1]
         attested = (document_frequency >= WELL_ATTESTED).sum() / n_places
-        self.uniqueness = min(uniqueness, max(THIN_UNIQUENESS, float(attested)))
-        self.price.fill_(0.1 if uniqueness else 0)
+        self.uniqueness = scaling.uniqueness(float(attested)) if uniqueness is None else uniqueness
+        self.price.fill_(0.1 if self.uniqueness else 0)
         floor = document_frequency.sort(descending=True).values[: int(POOL * n_places)][-1]
+        floor = floor.clamp(max=COMMON)
         self.rarity = RARITY * (floor / document_frequency).log().relu()
 
     def observe(self, joint: Tensor, n_documents: int, weight: float, tree: Structure) -> None:

@@ -8,7 +8,7 @@ from topicstrata.models.core.neural import NeuralOptions
 
 @dataclass
 class PlusOptions(NeuralOptions):
-    """`epochs`, `batch_size` and `components` follow from the corpus unless they are set."""
+    """A setting that is None follows from the corpus."""
 
     batch_size: int | None = None
     learning_rate: float = 0.015
@@ -24,7 +24,7 @@ class PlusOptions(NeuralOptions):
     background: float = 0.7  # The share of words that a parent leaves to everyday language.
     refinements: int = 8  # EM steps on the encoder's shares, at read-out.
     coherence: float = 4.0  # The weight of the reward for good lists of top words.
-    uniqueness: float = 0.885  # The TU that the price of a repeated word is steered to.
+    uniqueness: float | None = None  # The TU that the price of a repeated word is steered to.
     aboutness: float = 1.0  # The part of the reward for common words typical of a topic.
 
     def __post_init__(self) -> None:
@@ -32,5 +32,5 @@ class PlusOptions(NeuralOptions):
         if self.patience:
             raise InputError("patience does not apply: this model's schedule has a fixed length.")
         for name in ("word_dropout", "damping", "background", "uniqueness"):
-            if getattr(self, name) >= 1:
+            if (getattr(self, name) or 0) >= 1:
                 raise InputError(f"{name} must be below 1.")

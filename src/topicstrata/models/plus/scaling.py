@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 N_STEPS = 400
 
 
@@ -14,6 +16,11 @@ def sizes(n_documents: int, n_words: int, n_entries: int) -> tuple[int, ...]:
     leaves = int(max(4, min(128, n_documents / 8, n_words / 20, n_entries / 1800)))
     roots = round(math.sqrt(leaves / 2) + 0.25)
     return (roots, leaves) if leaves < 24 else (roots, max(2 * roots, leaves // 4), leaves)
+
+
+def uniqueness(attested_per_place: float) -> float:
+    """The TU to aim for: high only where enough well-attested words can fill the topics' lists."""
+    return float(np.interp(attested_per_place, [0.82, 0.885, 2, 4], [0.82, 0.885, 0.885, 0.92]))
 
 
 def n_components(n_leaves: int) -> int:
