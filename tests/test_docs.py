@@ -12,7 +12,9 @@ from topicstrata.cli.main import main
 
 
 def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
 
 
 def test_the_page_on_your_own_texts(tmp_path, monkeypatch):

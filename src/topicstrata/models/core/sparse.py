@@ -59,7 +59,9 @@ class _Product(Function):
         assert len(by_word) == batch.n_words
         ctx.batch = batch
         starts, table = batch.offsets[:-1].int(), by_word.detach().contiguous()
-        return embedding_bag(batch.words, table, starts, mode="sum", per_sample_weights=batch.counts)
+        return embedding_bag(
+            batch.words, table, starts, mode="sum", per_sample_weights=batch.counts
+        )
 
     @staticmethod
     @once_differentiable

@@ -15,6 +15,7 @@ N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh the other parts of its reward.
 TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
 PARENT_ABOUTNESS, LEAF_ABOUTNESS = 1.0, 0.2
+LINEAGE = 0.45  # For a word that is typical of the parent or the grandparent, as filler is not.
 # A word that is neither in COMMON documents nor among the POOL × places commonest pays for being
 # rare. Signatures and other boilerplate would otherwise make the most coherent lists.
 COMMON, POOL, RARITY = 50, 1.5, 0.3
@@ -60,7 +61,8 @@ class WordLists(nn.Module):
         npmi = lift.log() / -(by_topic / n_documents).clamp(1e-8, 0.5).log()
         by_level = torch.full_like(prior, PARENT_ABOUTNESS)
         by_level[tree.leaves] = LEAF_ABOUTNESS
-        self.aboutness[:] = weight * (by_level * npmi - self.rarity.to(npmi))
+        lineage = tree.tree.T @ (npmi + tree.tree.T @ npmi)
+        self.aboutness[:] = weight * (by_level * npmi + LINEAGE * lineage - self.rarity.to(npmi))
 
     def rate(self, logits: Tensor, softness: float, pairs: PairScores, tree: Structure) -> Tensor:
         """Choose and rate the candidates. Returns the topics' (n_topics, n_topics) affinities."""
@@ -109,7 +111,7 @@ class WordLists(nn.Module):
         holders[tree.roots] = by_word[tree.roots].sum(0)[self.candidates[tree.roots]]  # First pick.
         family = CHILD_PRICE * tree.tree.T + PARENT_PRICE * tree.main_children()
         in_family = (family @ by_word).gather(1, self.candidates)
-        return self.price * (holders - listed).clamp(max=2) + in_family
+        return self.price * (holders - listed) + in_family
 
     def _repeats(self, tops: Tensor, tree: Structure) -> Tensor:
         """The candidates that a topic must leave to its root, or to its main children.
