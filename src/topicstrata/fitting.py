@@ -12,7 +12,7 @@ from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.fitted import Fitted
 from topicstrata.models import model_class
-from topicstrata.models.core.base import Job, Shape
+from topicstrata.models.core.base import Job, Options, Shape
 
 MAX_TOPICS, MAX_WORDS = 2000, 100_000
 
@@ -26,22 +26,10 @@ def fit(
     job: Job,
 ) -> Fitted:
     """Fit to the documents that are not held out. The others never reach the model."""
-    model = model_class(name)
-    start = perf_counter()
-    settings = model.options_type.of(name, options)
-    train = corpus.select(~corpus.held_out & corpus.has_words)
-    if min(train.counts.shape) < 2:
-        raise InputError("A model needs at least two documents and two words to learn from.")
-    if len(train.vocabulary) > MAX_WORDS:
-        raise InputError(
-            f"The vocabulary has {len(train.vocabulary):,} words; keep {MAX_WORDS:,} at most."
-        )
-    sizes = model.choose_sizes(as_sizes(n_topics), train.counts)
-    if n_topics is not None and sizes[-1] > min(train.counts.shape):
-        raise InputError(
-            f"{len(train):,} documents with {len(train.vocabulary):,} words cannot fill "
-            f"{sizes[-1]} topics. Ask for fewer topics, or leave their number unset."
-        )
+    model, start = model_class(name), perf_counter()
+    if not 0 <= job.seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
+    train, settings, sizes = plan(corpus, name, n_topics, options)
     vectors, source = model.word_vectors(settings, embeddings, train, job.seed)
     shape = Shape(
         len(train), len(train.vocabulary), sizes, 0 if vectors is None else vectors.shape[1]
@@ -56,6 +44,27 @@ def fit(
     fitted.prevalence = fitted.mean_shares(train.counts)
     fitted.seconds = perf_counter() - start
     return fitted
+
+
+def plan(
+    corpus: Corpus, name: str, n_topics: int | Sequence[int] | None, options: Mapping[str, Any]
+) -> tuple[Corpus, Options, tuple[int, ...]]:
+    """The documents, options and sizes that a fit would use. It refuses those that cannot work."""
+    model = model_class(name)
+    settings = model.options_type.of(name, options)
+    train = corpus.select(~corpus.held_out & corpus.has_words)
+    n_documents, n_words = train.counts.shape
+    if min(n_documents, n_words) < 2:
+        raise InputError("A model needs at least two documents and two words to learn from.")
+    if n_words > MAX_WORDS:
+        raise InputError(f"The vocabulary has {n_words:,} words; keep {MAX_WORDS:,} at most.")
+    sizes = model.choose_sizes(as_sizes(n_topics), train.counts)
+    if n_topics is not None and sizes[-1] > min(n_documents, n_words):
+        raise InputError(
+            f"{n_documents:,} documents with {n_words:,} words cannot fill {sizes[-1]} topics. "
+            "Ask for fewer topics, or leave their number unset."
+        )
+    return train, settings, sizes
 
 
 def as_sizes(n_topics: int | Sequence[int] | None) -> tuple[int, ...] | None:

@@ -1,7 +1,6 @@
 """A run's folder: whose it is, and what a finished run leaves there."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -18,22 +17,14 @@ from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
 from topicstrata.evaluation import evaluate
 from topicstrata.files import read_json, write_json
-from topicstrata.models import model_class
+from topicstrata.fitting import plan
 from topicstrata.report.explorer import Explorer
 from topicstrata.spreadsheet import write_csv
 from topicstrata.summary import describe_corpus, summarize
 from topicstrata.tables import document_table, topic_table
 
 # `metrics.json` is written last and removed first, so it marks a finished run.
-RESULTS: tuple[str, ...] = (
-    "metrics.json",
-    "model",
-    "checkpoints",
-    "topics.csv",
-    "documents.csv",
-    "corpus.json",
-)
-RESULTS += ("explorer.json", "report.html")
+RESULTS = ("metrics.json", "model", "checkpoints", "topics.csv", "documents.csv", "report.html")
 
 
 def is_first_process() -> bool:
@@ -44,9 +35,10 @@ def is_first_process() -> bool:
 
 
 def identity(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
-    """All that decides a run's results, with the options that differ from the model's defaults."""
-    defaults = asdict(model_class(model.model).options_type())
-    options = {key: x for key, x in model.settings().items() if defaults.get(key, ...) != x}
+    """All that decides a run's results. Settings that cannot work are refused here."""
+    _, settings, _ = plan(corpus, model.model, model.n_topics, model.settings())
+    defaults = asdict(type(settings)())
+    options = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
     return {
         "dataset": corpus.name,
         "model": model.model,
@@ -85,9 +77,9 @@ class RunFolder:
         with lock:
             earlier = self._read("run.json")
             found = [self.path / name for name in RESULTS if (self.path / name).exists()]
-            if overwrite:
-                for path in found:
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+            if overwrite:  # The earlier model and tables stay until new ones replace them.
+                (self.path / "metrics.json").unlink(missing_ok=True)
+                self.checkpoint.unlink(missing_ok=True)
             elif found and earlier != identity:
                 changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
                 what = f"a run that differs in {changed}" if earlier else found[0].name

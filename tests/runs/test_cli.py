@@ -62,6 +62,9 @@ def test_nothing_is_overwritten_unasked(run, posts, tmp_path):
         with pytest.raises(SystemExit, match="--overwrite"):
             topicstrata(*command)
     assert (tmp_path / "topics.csv").read_text() == "mine"
+    with pytest.raises(SystemExit, match="fewer topics"):
+        topicstrata("fit", posts, "--out", run, "--overwrite", "--topics", "500")
+    assert (run / "metrics.json").exists()
 
 
 def test_report_can_leave_out_excerpts_and_export_figures(run):

@@ -122,8 +122,10 @@ class Corpus:
         }
 
     def digest(self) -> str:
-        """Differs whenever the words, their counts or the split do."""
+        """Differs whenever the words, their counts, the split or the labels do."""
         digest = hashlib.sha256("\n".join(self.vocabulary).encode())
         for array in (self.counts.indptr, self.counts.indices, self.counts.data, self.held_out):
             digest.update(array.data)
+        if self.labels is not None:
+            digest.update("\n".join(map(str, self.labels)).encode())
         return digest.hexdigest()

@@ -38,7 +38,7 @@ def compare(options: Namespace) -> None:
         results = results.assign(root_nmi=by_level.str[0], leaf_nmi=by_level.str[-1])
     markdown, latex = [], []
     for dataset, runs in results.groupby("dataset"):
-        runs = runs.assign(run=_labels(runs))
+        runs = runs.assign(run=_labels(runs), topics=runs["topics"].str.replace("_", "/"))
         for title, scores in TABLES.items():
             if len(table := _table(_rows_for(title, runs), scores)):
                 caption = f"{dataset}: {title}"

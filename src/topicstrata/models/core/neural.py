@@ -35,6 +35,8 @@ class NeuralOptions(Options):
 
 
 class NeuralModel(Model, LightningModule):
+    _validation: Batch | None
+
     @abstractmethod
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
         """The named parts of the loss, each a scalar summed over the batch."""
@@ -51,10 +53,9 @@ class NeuralModel(Model, LightningModule):
         return min(self.options.batch_size, self.shape.n_documents)
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.seed = job.seed
+        self.seed, self._validation = job.seed, None
         with torch.no_grad():
             self.initialize(counts, None if word_vectors is None else torch.tensor(word_vectors))
-        self._validation = None
         n_held = min(int(VALIDATION_SHARE * counts.shape[0]), MAX_VALIDATION)
         if self.options.patience and n_held >= MIN_VALIDATION:
             order = np.random.default_rng(job.seed).permutation(counts.shape[0])
