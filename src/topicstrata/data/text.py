@@ -38,8 +38,8 @@ class VocabularyRule:
         kept = table.filter(fits).filter(~pl.col("word").is_in(stop_words))
         if len(kept) < 2:
             raise InputError(
-                f"Fewer than two words are in at least {least} of the {n} documents, and in at "
-                f"most {self.max_share:.0%} of them. Give more text, or check that this is the text."
+                f"Fewer than two words are in at least {least} of the {n} documents, and "
+                f"in at most {self.max_share:.0%} of them. Give more text, or check that this is the text."
             )
         commonest = kept.sort("total", "word", descending=[True, False]).head(self.max_words)
         return commonest.sort("word")["index"].to_numpy()

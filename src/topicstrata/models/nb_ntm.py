@@ -1,28 +1,33 @@
 """The negative-binomial neural topic model (Wu et al., 2020)."""
 
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor, nn
 from torch.distributions import Gamma, kl_divergence
 from torch.nn.functional import normalize, softplus
 
 from topicstrata.data.batch import Batch
+from topicstrata.data.cooccurrence import npmi
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.base import Job, Shape, arrays
 from topicstrata.models.core.layers import SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.sparse import softmax_log_likelihood
 
 FLOOR = 1e-6
+EPOCHS_PER_CHECK, STEPS_OF_GRACE = 5, 1500
 
 
 @dataclass
 class NbNtmOptions(NeuralOptions):
-    epochs: int | None = 150
+    epochs: int | None = 600
     batch_size: int | None = 256
     learning_rate: float = 2e-3
-    patience: int = 20
     hidden: int = 256
     consistent_kl: bool = False  # The released model samples with a scale, but its KL reads a rate.
 
@@ -45,7 +50,16 @@ def draw_poisson(rate: Tensor) -> Tensor:
     return rate + noise * rate.sqrt()
 
 
+def coherence(lists: np.ndarray, present: sparse.csc_array) -> float:
+    """The mean NPMI of the pairs within each list, given which documents have which words."""
+    first, second = (lists[:, ranks].ravel() for ranks in np.triu_indices(lists.shape[1], 1))
+    joint, alone = (present[:, first] * present[:, second]).mean(0), present.mean(0)
+    return float(np.nan_to_num(npmi(joint, alone[first], alone[second])).mean())
+
+
 class NbNtm(NeuralModel):
+    """Topics drift to rare words in time, so it keeps its most coherent weights, as released."""
+
     options_type = NbNtmOptions
     default_sizes, is_flat, takes_word_vectors = (50,), True, False
 
@@ -73,6 +87,32 @@ class NbNtm(NeuralModel):
             "reconstruction": -softmax_log_likelihood(batch, logits),
             "kl": gamma_divergence(shape, scale, self.options.consistent_kl),
         }
+
+    def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
+        self.present = counts.sign().tocsc()
+        self.best: dict[str, Any] = {"coherence": -np.inf, "step": 0}
+        super().fit(counts, word_vectors, job)
+        self.load_state_dict(self.best["weights"])
+        del self.present, self.best
+
+    def on_train_epoch_end(self) -> None:
+        if self.current_epoch % EPOCHS_PER_CHECK == 0 or self.current_epoch + 1 == self.n_epochs:
+            score = coherence(self.hierarchy().top_words(5)[0], self.present)
+            if score >= self.best["coherence"]:
+                weights = deepcopy(self.state_dict())
+                self.best = {"coherence": score, "step": self.global_step, "weights": weights}
+        super().on_train_epoch_end()
+
+    def has_stalled(self) -> bool:
+        return super().has_stalled() or self.global_step - self.best["step"] > STEPS_OF_GRACE
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        checkpoint["best"] = self.best
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        self.best = checkpoint["best"]
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         shape, scale = self.gamma(self.encoder(batch))

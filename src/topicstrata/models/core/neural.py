@@ -93,10 +93,10 @@ class NeuralModel(Model, LightningModule):
         if self._validation is not None:
             record["validation_loss"] = self._validation_loss(self._validation.to(self.device))
         self.record_epoch(record, self.logger)
-        self._stop_if_stalled()
+        self.trainer.should_stop = self.has_stalled()
 
     def on_train_start(self) -> None:
-        self._stop_if_stalled()  # The checkpoint may be that of a run which had stopped.
+        self.trainer.should_stop = self.has_stalled()  # It may resume a run that had stopped.
 
     @torch.no_grad()
     def _validation_loss(self, batch: Batch) -> float:
@@ -109,10 +109,11 @@ class NeuralModel(Model, LightningModule):
         # `torch.manual_seed` takes a millisecond over the devices that are not in use.
         (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
-    def _stop_if_stalled(self) -> None:
-        if self._validation is not None and self.history:
-            best = np.argmin([epoch["validation_loss"] for epoch in self.history])
-            self.trainer.should_stop = len(self.history) - best > self.options.patience
+    def has_stalled(self) -> bool:
+        if self._validation is None or not self.history:
+            return False
+        best = np.argmin([epoch["validation_loss"] for epoch in self.history])
+        return len(self.history) - best > self.options.patience
 
     def summed_over_devices(self, tensor: Tensor) -> Tensor:
         return self.trainer.strategy.reduce(tensor, reduce_op="sum")
