@@ -18,7 +18,7 @@ def kernel(signature: str) -> Callable[[Callable[..., None]], Callable[..., None
     """Compile a loop, once per installation, into a function of CPU tensors on torch's threads."""
 
     def compile_loop(loop: Callable[..., None]) -> Callable[..., None]:
-        vectorizable = {"reassoc", "contract", "nsz", "arcp"}  # NaNs must still propagate.
+        vectorizable = {"reassoc", "contract", "nsz"}  # NaNs must still propagate.
         compiled = numba.njit(
             f"void({signature})",
             parallel=True,

@@ -95,7 +95,7 @@ def test_lines_and_folders(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "texts"),
     [
-        ("a.csv", "id,text\n1,a\0b\n", ["a\0b"]),
+        ("a.csv", f"id,text\n1,{'a ' * 200}\0b\n", [f"{'a ' * 200}\0b"]),
         ("a.csv", "text\none, two\nthree, four\n", ["one, two", "three, four"]),
         ("a.csv", "Feedback\nn,answer\n1,very good\n2,not so good\n", ["very good", "not so good"]),
         (

@@ -51,11 +51,15 @@ class Cooccurrence:
     def neighbours(self, n: int) -> sparse.csr_array:
         """(n_words, n_words): each word's positive NPMI with its `n` closest words."""
         n = min(n, self.n_words)
-        blocks = torch.arange(self.n_words).split(WORDS_PER_BLOCK)
-        closest = [self.rows(words)[1].topk(n, sorted=False) for words in blocks]
-        scores, columns = (torch.cat(parts).ravel() for parts in zip(*closest, strict=True))
-        offsets = np.arange(self.n_words + 1) * n
-        return sparse.csr_array((scores.relu(), columns, offsets), (self.n_words, self.n_words))
+        # Filled in place: small results kept between the large blocks would fragment the heap.
+        scores, columns = (
+            torch.empty(self.n_words, n),
+            torch.empty(self.n_words, n, dtype=torch.long),
+        )
+        for words in torch.arange(self.n_words).split(WORDS_PER_BLOCK):
+            scores[words], columns[words] = self.rows(words)[1].topk(n, sorted=False)
+        entries = scores.relu().ravel(), columns.ravel(), np.arange(self.n_words + 1) * n
+        return sparse.csr_array(entries, (self.n_words, self.n_words))
 
 
 @kernel("i8[::1], i8[::1], i4[::1], i8[::1], i4[::1], f4[:, ::1]")

@@ -39,7 +39,7 @@ class VocabularyRule:
         if len(kept) < 2:
             raise InputError(
                 f"Fewer than two words are in at least {least} of the {n} documents, and "
-                f"in at most {self.max_share:.0%} of them. Give more text, or check that this is the text."
+                f"in at most {self.max_share:.0%} of them. Give more text, or name its column."
             )
         commonest = kept.sort("total", "word", descending=[True, False]).head(self.max_words)
         return commonest.sort("word")["index"].to_numpy()

@@ -11,9 +11,9 @@ from topicstrata.models.core.gibbs import GibbsModel, GibbsOptions
 @dataclass
 class HdpOptions(GibbsOptions):
     epochs: int | None = 500
-    eta: float = 0.3  # At 0.01 most topics are a few documents' rare words.
+    eta: float = 0.2  # At 0.01 most topics are a few documents' rare words.
     gamma: float = 0.1
-    initial_topics: int = 2
+    initial_topics: int = 50  # From a few, the sampler seldom splits them.
     burn_in: int = 100  # Sweeps before α and γ are re-estimated.
 
 

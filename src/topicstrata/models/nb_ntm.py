@@ -97,7 +97,8 @@ class NbNtm(NeuralModel):
 
     def on_train_epoch_end(self) -> None:
         if self.current_epoch % EPOCHS_PER_CHECK == 0 or self.current_epoch + 1 == self.n_epochs:
-            score = coherence(self.hierarchy().top_words(5)[0], self.present)
+            lists = self.decoder.weight.T.topk(min(5, self.shape.n_words)).indices
+            score = coherence(lists.numpy(force=True), self.present)
             if score >= self.best["coherence"]:
                 weights = deepcopy(self.state_dict())
                 self.best = {"coherence": score, "step": self.global_step, "weights": weights}

@@ -6,7 +6,7 @@ One thread sums each output row, in a fixed order, so results do not depend on t
 from typing import Any
 
 import numpy as np
-from numba import float32, prange, uint32
+from numba import float32, njit, prange, uint32
 
 from topicstrata.compiled import kernel
 
@@ -28,6 +28,13 @@ def transposed_product(offsets: Any, words: Any, values: Any, by_document: Any, 
                 total, value = out[uint32(words[entry])], values[entry]
                 for k in range(len(total)):
                     total[k] += value * row[k]
+
+
+@njit(fastmath={"contract"})
+def _add_four(total: Any, x: Any, a: Any, b: Any, c: Any, d: Any) -> None:
+    """Not free to reorder: numba's fresh and cached code would round this sum differently."""
+    for k in range(len(total)):
+        total[k] = total[k] + x[0] * a[k] + x[1] * b[k] + x[2] * c[k] + x[3] * d[k]
 
 
 @kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], f4[::1], f4[:, ::1]")
@@ -55,5 +62,4 @@ def mixture(
             p[a], p[b], p[c], p[d] = p_a, p_b, p_c, p_d
             x_a, x_b = counts[a] / p_a, counts[b] / p_b * float32(b > a)
             x_c, x_d = counts[c] / p_c * float32(c > b), counts[d] / p_d * float32(d > c)
-            for k in range(len(shares)):
-                total[k] += x_a * row_a[k] + x_b * row_b[k] + x_c * row_c[k] + x_d * row_d[k]
+            _add_four(total, (x_a, x_b, x_c, x_d), row_a, row_b, row_c, row_d)

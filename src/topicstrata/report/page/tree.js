@@ -40,8 +40,8 @@ function treeView(view) {
         pad: { t: 24, l: 4, r: 4, b: 4 },
         cornerradius: 5,
         line: {
-          color: ["#fff", ...topics.map((topic) => (topic === chosen ? INK : "#fff"))],
-          width: [0, ...topics.map((topic) => (topic === chosen ? 2.5 : 0))],
+          color: ["#fff", ...topics.map((topic) => (topic === chosen ? INK : "#fff0"))],
+          width: 2,
         },
       },
     }]);
