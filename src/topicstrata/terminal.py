@@ -1,5 +1,6 @@
 """What a run shows in the terminal. Text is never read as markup."""
 
+import errno
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -47,9 +48,11 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (TopicstrataError, OSError) as error:
-        raise SystemExit(f"Error: {error}") from None
+        is_full = getattr(error, "errno", None) == errno.ENOSPC
+        remedy = ". Free some space, and run the same command again." if is_full else ""
+        raise SystemExit(f"Error: {error}{remedy}") from None
     except KeyboardInterrupt:
-        raise SystemExit("Interrupted. Run the same command to carry on.") from None
+        raise SystemExit("Interrupted. To carry on, run it again into the same folder.") from None
 
 
 def _format(value: Any) -> str:

@@ -1,6 +1,8 @@
+import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,8 @@ from topicstrata import TopicModel
 from topicstrata.experiment.dashboard import workspace
 from topicstrata.experiment.main import CONF, quoted, register
 from topicstrata.models.nsem_gmhtm import NsemGmhtm
+
+ON_INTERRUPT = signal.getsignal(signal.SIGINT)
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +56,23 @@ def test_a_crash_shows_as_failed_in_wandb(corpus_folder, tmp_path, monkeypatch):
     with pytest.raises(SystemExit):
         train(*quick(corpus_folder), "logger=offline", f"hydra.run.dir={tmp_path}")
     assert read_wandb(tmp_path)["state"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"),
+    [(KeyboardInterrupt(), "carry on"), (OSError(28, "Full"), "Free some space")],
+)
+def test_an_interruption_says_what_to_do(corpus_folder, tmp_path, monkeypatch, fault, advice):
+    command = [*quick(corpus_folder), f"hydra.run.dir={tmp_path}"]
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=advice):
+        patch.setattr(
+            NsemGmhtm, "hierarchy" if fault.args else "loss_terms", Mock(side_effect=fault)
+        )
+        train(*command)
+    assert signal.getsignal(signal.SIGINT) == ON_INTERRUPT
+    assert not (tmp_path / "metrics.json").exists()
+    train(*command)
+    assert read(tmp_path / "metrics.json")["epochs"] == 3
 
 
 def test_a_folder_keeps_its_run(corpus_folder, tmp_path):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
@@ -65,6 +66,7 @@ def count_words(
         starts = np.concatenate([[0], found.list.len().cum_sum()])
         by_token = _incidence(encoded.indices.to_numpy(), tokens.offsets.to_numpy(), len(found))
         blocks.append(by_token @ _incidence(columns, starts, other + 1)[:, :other])
+    pa.default_memory_pool().release_unused()
     for block in blocks:
         block.resize(block.shape[0], len(known))
     return sparse.vstack(blocks), known

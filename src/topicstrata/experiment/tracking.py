@@ -64,5 +64,10 @@ def tracking(settings: Mapping[str, Any], corpus: Corpus, folder: Path) -> Itera
 
     quiet = wandb.Settings(silent=settings["logger"]["mode"] != "online", console="off")
     config = {**settings, "corpus": corpus.statistics()}
-    with wandb.init(**settings["logger"], dir=folder, config=config, settings=quiet) as run:
+    run = wandb.init(**settings["logger"], dir=folder, config=config, settings=quiet)
+    exit_code = 1
+    try:  # As a context manager, the run would print a traceback for every error.
         yield Tracker(run)
+        exit_code = 0
+    finally:
+        run.finish(exit_code)

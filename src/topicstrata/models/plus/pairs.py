@@ -12,12 +12,12 @@ RISK_SCALE = 5.0  # It falls by a factor of e with this many shared documents.
 
 
 class PairScores:
-    """Keeps only the rows of words that topics list, or have listed lately."""
+    """Keeps the rows of the words that topics list, and of others only while there is room."""
 
     def __init__(self, counts: sparse.csr_array, n_listed: int) -> None:
         self.cooccurrence = Cooccurrence(counts)
         n_words = counts.shape[1]
-        self.table = torch.empty(min(n_words, 2 * n_listed), n_words, dtype=torch.float16)
+        self.table = torch.empty(min(n_words, n_listed), n_words, dtype=torch.float16)
         self.row_of = torch.full((n_words,), -1)
 
     def weighted_sums(self, lists: Tensor, weights: Tensor) -> Tensor:
