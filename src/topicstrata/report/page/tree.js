@@ -15,6 +15,7 @@ function treeView(view) {
     const chosen = state.topic;
     const opened = !chosen ? "" : parents.has(chosen.id) ? chosen.id : chosen.parent;
     const below = childrenOf(opened);
+    chart.style.minHeight = `${(below.length * 5000) / chart.clientWidth}px`;
     const nTiles = below.flatMap((topic) => childrenOf(topic.id)).length;
     const depth = nTiles * 11000 < chart.clientWidth * chart.clientHeight ? 2 : 1;
     const lastLevel = below[0].level + depth - 1;
@@ -44,7 +45,7 @@ function treeView(view) {
           width: 2,
         },
       },
-    }]);
+    }], { height: chart.clientHeight, margin: { l: 0, r: 0, t: opened ? 26 : 0, b: 0 } });
   }
 
   draw().then(() => chart.on("plotly_treemapclick", ({ points: [{ id }] }) => {
