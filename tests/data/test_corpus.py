@@ -25,6 +25,8 @@ def test_a_folder_reads_back_also_as_windows_saves_it(corpus, folder):
     again = read_folder(folder)
     assert again.digest() == corpus.digest()
     assert again.labels.tolist() == corpus.labels.astype(str).tolist()
+    (folder / "label_names.txt").write_text("cats\ndogs\noaks\nelms\n")
+    assert read_folder(folder).labels[:2].tolist() == ["cats", "dogs"]
 
 
 @pytest.mark.parametrize("name", ["train_bow.npz", "test_labels.txt", "preparation.json"])

@@ -34,6 +34,9 @@ def read_folder(path: str | Path) -> Corpus:
         labels = np.concatenate(
             [_read(folder / f"{split}_labels.txt", _labels, n) for split, n in sizes.items()]
         )
+        names = _read_optional(folder / "label_names.txt", _lines) or []
+        by_number = {str(number): name for number, name in enumerate(names)}
+        labels = np.array([by_number.get(label, label) for label in labels])
     return Corpus(
         sparse.vstack(list(counts.values())),
         vocabulary,
