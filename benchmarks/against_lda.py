@@ -56,4 +56,5 @@ if __name__ == "__main__":
     models = [TopicModel(random_state=seed) for seed in range(options.seeds)]
     models.append(TopicModel("lda", options={"workers": options.workers}))
     table = pd.DataFrame(scores(model, corpus) for model in models)
-    print(table.groupby("model")[SCORES].mean().round(3).to_string())
+    means = table.reindex(columns=["model", *SCORES]).groupby("model").mean()
+    print(means.round(3).to_string())
