@@ -1,74 +1,69 @@
 """Each feature's time and peak memory, through the commands and in Python, beside its peer."""
 
-import os
-import subprocess
 import sys
 from argparse import ArgumentParser
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
-import pandas as pd
-
-BIN = Path(sys.executable).parent
-
-
-def command(name: str, *arguments: Any) -> None:
-    start = perf_counter()
-    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    outcome = f"{usage.ru_maxrss / 2**20:5.2f} GB" + (" (failed)" if status else "")
-    print(f"{name:44}{perf_counter() - start:8.3f} s {outcome}", flush=True)
-
-
-def call(name: str, function: Callable[[], Any], repeats: int = 3) -> Any:
-    """Prints the best time."""
-    times = []
-    for _ in range(repeats):
-        start, result = perf_counter(), function()
-        times.append(perf_counter() - start)
-    print(f"{name:44}{min(times):8.3f} s", flush=True)
-    return result
+from benchmarks.timing import PROGRAM, TRAIN, call, command
 
 
 def time_commands(file: Path, scratch: Path) -> None:
-    program, run = BIN / "topicstrata", scratch / "run"
+    run, lists = scratch / "run", scratch / "lists.txt"
     command("import torch", sys.executable, "-c", "import torch")
-    command("topicstrata --help", program, "--help")
-    command("topicstrata fit, mistyped name", program, "fit", "typo.csv", "--out", run)
-    command("topicstrata fit", program, "fit", file, "--out", run)
-    command("topicstrata apply", program, "apply", run, file, "--out", scratch / "topics.csv")
-    command("topicstrata report", program, "report", run)
-    command("topicstrata-train", BIN / "topicstrata-train", f"hydra.run.dir={scratch / 'hydra'}")
+    command("topicstrata --help", PROGRAM, "--help")
+    command("topicstrata fit, mistyped name", PROGRAM, "fit", "typo.csv", "--out", run, status=1)
+    command("topicstrata fit", PROGRAM, "fit", file, "--out", run)
+    command("topicstrata apply", PROGRAM, "apply", run, file, "--out", scratch / "topics.csv")
+    command("topicstrata report", PROGRAM, "report", run)
+    topics = (run / "topics.csv").read_text("utf-8").splitlines()[1:]
+    lists.write_text("\n".join(row.rpartition(",")[2] for row in topics), "utf-8")
+    command("topicstrata score", PROGRAM, "score", lists, file)
+    dataset = "dataset=file", f"dataset.path={file}"
+    command("topicstrata-train", TRAIN, *dataset, f"hydra.run.dir={scratch / 'hydra'}")
+    command("topicstrata compare", PROGRAM, "compare", scratch)
 
 
-def time_python(texts: list[str], scratch: Path) -> None:
+def time_python(file: Path, scratch: Path) -> None:
+    # Imported late, because a command's peak memory would count what its parent held.
+    import pandas as pd
     from sklearn.feature_extraction.text import CountVectorizer
 
     from topicstrata import TopicModel
     from topicstrata.data.preparation import choose_tokenizer, corpus_from_texts
+    from topicstrata.data.readers.documents import Documents
+    from topicstrata.data.readers.source import Source
     from topicstrata.data.text import VocabularyRule
     from topicstrata.data.vectors import Embeddings
-    from topicstrata.metrics.topics import topic_scores
+    from topicstrata.evaluation import evaluate
+
+    table = pd.read_parquet(file)
+    table.to_csv(scratch / "texts.csv", index=False)
+    table.to_json(scratch / "texts.jsonl", orient="records", lines=True)
+    for path in (scratch / "texts.csv", scratch / "texts.jsonl", file):
+        texts = call(f"read {path.suffix}", lambda p=path: list(Documents(Source([str(p)]))))
+    call("  pandas.read_csv", lambda: pd.read_csv(scratch / "texts.csv"))
 
     def count() -> Any:
         tokenizer, stream = choose_tokenizer(texts, None)
         return corpus_from_texts(stream, VocabularyRule(), tokenizer)
 
     corpus = call("count", count)
-    vectorizer = CountVectorizer(stop_words="english", min_df=10, max_df=0.5)
+    vectorizer = CountVectorizer(stop_words="english", min_df=2, max_df=0.5)
     call("  CountVectorizer.fit_transform", lambda: vectorizer.fit_transform(texts))
     call("word vectors", lambda: Embeddings("corpus").vectors(corpus, 0), 1)
-    model = call("load", lambda: TopicModel.load(scratch / "run" / "model"))
+    model = call("fit", lambda: TopicModel().fit(texts), 1)
+    print(f"  {len(texts):,} texts, {len(model.vocabulary_):,} words, {len(model.topics())} topics")
     call("save", lambda: model.save(scratch / "saved"))
+    call("load", lambda: TopicModel.load(scratch / "saved"))
     call("transform, all texts", lambda: model.transform(texts))
     call("  CountVectorizer.transform", lambda: vectorizer.transform(texts))
     call("transform, one text", lambda: model.transform(texts[:1]))
     many = (texts * (100_000 // len(texts) + 1))[:100_000]
     call("transform, 100,000 texts", lambda: model.transform(many), 1)
-    call("scores of topics and tree", lambda: topic_scores(model.fitted_.hierarchy, corpus.counts))
+    assigned = model.fitted_.assign(corpus.counts)
+    call("every score", lambda: evaluate(model.fitted_, corpus, assigned))
     call("report", lambda: model.report(corpus).save(scratch / "report.html"), 1)
 
 
@@ -78,4 +73,4 @@ if __name__ == "__main__":
     file = parser.parse_args().file
     with TemporaryDirectory() as scratch:
         time_commands(file, Path(scratch))
-        time_python(pd.read_parquet(file)["text"].tolist(), Path(scratch))
+        time_python(file, Path(scratch))
