@@ -1,4 +1,4 @@
-from topicstrata.experiment.main import main
+from topicstrata.cli.train import main
 
 if __name__ == "__main__":
     main()

@@ -3,10 +3,11 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest.mock import patch
 
-from topicstrata.experiment.main import main
+from topicstrata.cli.train import main
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,6 +21,14 @@ def start_training(*overrides):
     command = [sys.executable, "-m", "src.train", *map(str, overrides)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return subprocess.Popen(command, cwd=ROOT, text=True, **pipes)
+
+
+def wait_for(process, folder, pattern):
+    """The first file of that pattern that the process writes."""
+    while not (found := list(folder.glob(pattern))):
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.005)
+    return found[0]
 
 
 def quick(folder, model="nsem_gmhtm", epochs=3):

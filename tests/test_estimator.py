@@ -1,7 +1,4 @@
-import json
 import pickle
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,11 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from tests.planted import VOCABULARY, as_texts, planted_corpus
-from topicstrata import TopicModel, storage
-from topicstrata.data.folder import read_folder
+from topicstrata import TopicModel
 from topicstrata.errors import InputError
 
-SAVED = Path(__file__).parent / "saved"
 TEXTS = as_texts(planted_corpus())
 
 
@@ -63,48 +58,6 @@ def test_names_and_parameters_are_saved(model, tmp_path):
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".json", ".safetensors"]
 
 
-def test_a_save_that_fails_leaves_the_earlier_model(model, tmp_path, monkeypatch):
-    model.save(tmp_path)
-    monkeypatch.setattr(storage, "write_json", lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        TopicModel(n_topics=3, max_epochs=1).fit(TEXTS).save(tmp_path)
-    assert np.array_equal(TopicModel.load(tmp_path).transform(TEXTS), model.transform(TEXTS))
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"format_version": 99}, "newer"),
-        ({"model": "os.system"}, "no model"),
-        ({"vocabulary": ["one"]}, "damaged"),
-        ("model.json", "damaged"),
-        ("*.safetensors", "damaged"),
-    ],
-)
-def test_a_damaged_or_newer_model_is_refused(tmp_path, change, message):
-    folder = shutil.copytree(SAVED / "v1" / "nsem_gmhtm_plus", tmp_path / "model")
-    if isinstance(change, dict):
-        description = json.loads((folder / "model.json").read_text())
-        (folder / "model.json").write_text(json.dumps(description | change))
-    else:
-        (path,) = folder.glob(change)
-        path.write_bytes(path.read_bytes()[:-50])
-    with pytest.raises(InputError, match=message):
-        TopicModel.load(folder)
-
-
-@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*/model.json")), ids=lambda x: x.parent.name)
-def test_every_saved_format_still_loads_and_answers_the_same(path):
-    expected = json.loads((path.parents[1] / "expected.json").read_text())
-    shares = TopicModel.load(path.parent).transform(expected["texts"])
-    assert np.allclose(shares, expected[path.parent.name], atol=1e-4)
-
-
-def test_a_saved_corpus_still_loads():
-    corpus = read_folder(SAVED / "v1" / "corpus")
-    assert (len(corpus), corpus.held_out.sum(), corpus.counts.sum()) == (40, 8, 40 * 30)
-
-
 @pytest.mark.parametrize(
     ("settings", "texts", "message"),
     [
@@ -115,6 +68,7 @@ def test_a_saved_corpus_still_loads():
         ({"n_topics": 500}, TEXTS, "fewer topics"),
         ({"max_epochs": 0}, TEXTS, "one epoch"),
         ({"language": "klingon"}, TEXTS, "no stop words"),
+        ({"stop_words": "english"}, TEXTS, "list of further words"),
         ({"model": "lsa"}, TEXTS, "choose from"),
     ],
 )

@@ -4,4 +4,3 @@ defaults:
 
 kind: file
 home: ${paths.data}
-path: ???

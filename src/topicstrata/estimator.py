@@ -1,6 +1,6 @@
 """`TopicModel`: the Python interface."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -61,7 +61,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         language: str | None = None,
         min_documents: int | None = None,
         max_words: int = VocabularyRule.max_words,
-        stop_words: Sequence[str] = (),
+        stop_words: Collection[str] = (),
         max_epochs: int | None = None,
         random_state: int | None = 0,
         verbose: bool = False,
@@ -230,6 +230,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
         tokenizer, texts = choose_tokenizer(X, self.language)
         if words is not None:
             return Corpus.of(count_words(texts, tokenizer, words)[0], words, tokenizer=tokenizer)
+        if isinstance(self.stop_words, str):
+            raise InputError(
+                "stop_words is a list of further words. `language` sets the usual ones."
+            )
         rule = VocabularyRule(
             self.min_documents, max_words=self.max_words, stop_words=frozenset(self.stop_words)
         )

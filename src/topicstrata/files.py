@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from topicstrata.errors import InputError
+
+DRAFT_PREFIX = ".partial-"
 
 
 def data_home() -> Path:
@@ -22,10 +25,16 @@ def data_home() -> Path:
 def atomic(target: Path) -> Iterator[Path]:
     """Yield a path to build a file, or a new folder, at. It becomes `target` on success."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=target.parent) as scratch:
+    with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=target.parent) as scratch:
         draft = Path(scratch) / target.name
         yield draft
         draft.replace(target)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove what a killed process left. Nothing else may be writing to `folder`."""
+    for draft in folder.glob(f"{DRAFT_PREFIX}*"):
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -46,4 +55,6 @@ def read_json(path: Path) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    return str(value) if isinstance(value, Path) else value.tolist()  # A path, or from NumPy.
+    if isinstance(value, Path):
+        return str(value)
+    return value.tolist() if hasattr(value, "tolist") else sorted(value)  # From NumPy, or a set.

@@ -16,7 +16,7 @@ from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
 from topicstrata.evaluation import evaluate
-from topicstrata.files import read_json, write_json
+from topicstrata.files import clear_drafts, read_json, write_json
 from topicstrata.fitting import plan
 from topicstrata.report.explorer import Explorer
 from topicstrata.spreadsheet import write_csv
@@ -34,7 +34,7 @@ def is_first_process() -> bool:
     )
 
 
-def identity(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
+def identity(model: TopicModel, corpus: Corpus, excerpts: bool, devices: int = 1) -> dict[str, Any]:
     """All that decides a run's results. Settings that cannot work are refused here."""
     _, settings, _ = plan(corpus, model.model, model.n_topics, model.settings())
     defaults = asdict(type(settings)())
@@ -47,6 +47,8 @@ def identity(model: TopicModel, corpus: Corpus) -> dict[str, Any]:
         "options": options,
         "embeddings": model.word_vectors().identity(corpus),
         "documents": corpus.digest(),
+        "devices": devices,
+        "excerpts": excerpts,
     }
 
 
@@ -68,24 +70,30 @@ class RunFolder:
 
     @contextmanager
     def claim(self, identity: Mapping[str, Any], overwrite: bool, remedy: str) -> Iterator[None]:
-        """Hold the folder for one run. Results there are kept only if they are that run's own."""
+        """Hold the folder for one run."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another run is writing to {self.path}.") from None
         with lock:
-            earlier = self._read("run.json")
-            found = [self.path / name for name in RESULTS if (self.path / name).exists()]
-            if overwrite:  # The earlier model and tables stay until new ones replace them.
-                (self.path / "metrics.json").unlink(missing_ok=True)
-                self.checkpoint.unlink(missing_ok=True)
-            elif found and earlier != identity:
-                changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
-                what = f"a run that differs in {changed}" if earlier else found[0].name
-                raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
+            self.make_way(identity, overwrite, remedy)
+            clear_drafts(self.path)
+            clear_drafts(self.checkpoint.parent)
             write_json(self.path / "run.json", identity)
             yield
+
+    def make_way(self, identity: Mapping[str, Any], overwrite: bool, remedy: str) -> None:
+        """Results that are there may be carried on only if they are this run's own."""
+        if overwrite:  # The earlier model and tables stay until new ones replace them.
+            (self.path / "metrics.json").unlink(missing_ok=True)
+            self.checkpoint.unlink(missing_ok=True)
+            return
+        found = [name for name in RESULTS if (self.path / name).exists()]
+        if found and (earlier := self._read("run.json")) != identity:
+            changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
+            what = f"a run that differs in {changed}" if earlier else found[0]
+            raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
 
     def finish(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> dict[str, Any]:
         """Save the model, its tables and its scores, and show them."""
@@ -113,7 +121,8 @@ class RunFolder:
     def explorer(self, excerpts: bool, umap: bool) -> Explorer:
         """From what the run saved, and the names that its model has now."""
         fitted = self.load_model().fitted_
-        described, scores = self._read("explorer.json"), self._read("metrics.json")
+        scores = self._read("metrics.json")
+        described = self._read("explorer.json") if scores else {}  # Else it may be another model's.
         if not excerpts:
             for document in chain.from_iterable(described.get("documents", [])):
                 document.pop("excerpt", None)

@@ -11,7 +11,7 @@ from safetensors.torch import load, save
 
 from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
-from topicstrata.files import atomic, read_json, write_json
+from topicstrata.files import atomic, clear_drafts, read_json, write_json
 from topicstrata.fitted import Fitted
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models import model_class
@@ -49,6 +49,7 @@ def save_model(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None
     for path in folder.glob(f"arrays-{'?' * 16}.safetensors"):
         if path != _arrays_path(folder, checksum):
             path.unlink()
+    clear_drafts(folder)
 
 
 def load_model(folder: Path) -> tuple[Fitted, dict[str, Any]]:

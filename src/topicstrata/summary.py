@@ -9,7 +9,6 @@ from topicstrata.browsing import typicality
 from topicstrata.data.corpus import Corpus, chunks
 from topicstrata.fitted import Fitted
 from topicstrata.metrics.coherence import N_TOP, Coherence
-from topicstrata.metrics.topics import measure
 from topicstrata.report import layout
 from topicstrata.tables import relation_table, topic_table
 
@@ -41,7 +40,7 @@ def describe_corpus(fitted: Fitted, corpus: Corpus, excerpts: bool) -> dict[str,
     tops = np.concatenate(fitted.hierarchy.top_words(N_TOP))
     return {
         "statistics": corpus.statistics(),
-        "coherence": _rounded(np.nan_to_num(measure(Coherence(tops), reference.counts)["npmi"])),
+        "coherence": _rounded(np.nan_to_num(Coherence(tops).measure(reference.counts)["npmi"])),
         "documents": [
             [
                 {"id": str(corpus.ids[int(row)]), "share": round(share, 3)}

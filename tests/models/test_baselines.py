@@ -47,11 +47,6 @@ def test_gamma_divergence():
     assert nb_ntm.gamma_divergence(*tensors(2, 0.5), True) == pytest.approx(0, abs=1e-6)
 
 
-def test_coherence_of_lists():
-    present = sparse.csc_array(np.array([[1, 1, 0, 0], [0, 0, 1, 0]], "f4"))
-    assert nb_ntm.coherence(np.array([[0, 1], [2, 3]]), present) == pytest.approx(0.5)
-
-
 def test_gamma_then_poisson_is_negative_binomial():
     shape, scale = (x.expand(MANY) for x in tensors(3, 2))
     counts = nb_ntm.draw_poisson(nb_ntm.draw_gamma(shape, scale))

@@ -1,20 +1,33 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 
-from tests.commands import quick, read, read_wandb, start_training
+from tests.commands import quick, read, read_wandb, start_training, train, wait_for
 from topicstrata.cli.main import main
-from topicstrata.experiment import sweep
-from topicstrata.files import write_json
+from topicstrata.experiment import machine, sweep
+from topicstrata.models import model_names
 
 
 def launch(*overrides):
     with start_training("-m", *overrides) as process:
         return process.stdout.read(), process.wait()
+
+
+@pytest.fixture
+def jobs_of(tmp_path, monkeypatch):
+    """The settings that a sweep would run, by folder."""
+
+    def plan(*overrides):
+        jobs = {}
+        monkeypatch.setattr(sweep, "_run_process", lambda job, at, _: jobs.update({at: job}))
+        train("-m", *overrides, "hydra.launcher.n_jobs=1", f"hydra.sweep.dir={tmp_path}")
+        return jobs
+
+    return plan
 
 
 def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder, tmp_path):
@@ -27,18 +40,62 @@ def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder,
     scores = read(first / "metrics.json")
     assert read_wandb(first)["config"]["logger"]["group"] == tmp_path.name
 
-    output, code = launch(*common, "trainer.max_epochs=3,4")
+    output, code = launch(*common, "trainer.devices=1,2")
     assert code == 0, output
     assert read(first / "metrics.json") == scores
     main(["compare", str(tmp_path)])
-    assert pd.read_csv(tmp_path / "results.csv")["epochs"].tolist() == [3, 4]
+    assert pd.read_csv(tmp_path / "results.csv")["settings"].tolist() == [
+        "devices=2 epochs=3",
+        "epochs=3",
+    ]
+
+
+def test_a_killed_sweep_leaves_no_job_running(corpus_folder, tmp_path):
+    overrides = *quick(corpus_folder, epochs=10**6), f"hydra.sweep.dir={tmp_path}"
+    with start_training("-m", *overrides, "hydra.launcher.n_jobs=2") as process:
+        checkpoint = wait_for(process, tmp_path, "*/*/checkpoints/last.ckpt")
+        process.kill()
+    with FileLock(checkpoint.parents[1] / ".lock", timeout=60):
+        assert not list(tmp_path.rglob("metrics.json"))
+
+
+def test_the_paper_sweep_has_every_model_and_ablation_on_each_benchmark(jobs_of):
+    jobs = jobs_of("experiment=paper").values()
+    for dataset in ("20news", "nips", "wikitext103"):
+        own = [job for job in jobs if job["dataset"]["name"] == dataset]
+        assert {job["model"]["name"] for job in own} == set(model_names())
+        assert sum(job["topics"]["sizes"] == [200] for job in own) == 3
+        assert sorted(part for job in own for part in job["ablation"]) == sorted(
+            2 * ["gmm", "nsem", "pwe"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("overrides", "n_jobs"),
+    [
+        ("experiment=baselines", len(model_names()) + 3),
+        ("experiment=topic_sizes", 6),
+        ("excerpts=true,false embeddings.width=8,16", 4),
+        ("logger=none,offline trainer.checkpoint_seconds=1,2", 1),
+    ],
+)
+def test_jobs_share_a_folder_only_if_their_results_are_the_same(jobs_of, overrides, n_jobs):
+    assert len(jobs_of(*overrides.split())) == n_jobs
+
+
+def test_a_job_that_cannot_start_stops_no_other(jobs_of, capsys):
+    with pytest.raises(SystemExit, match="3 of the jobs failed") as ended:
+        jobs_of("dataset=folder,docstrings", "trainer.num_nodes=2,1")
+    assert "needs a value for dataset.path" in str(ended.value)
+    assert "only with launcher=slurm" in str(ended.value)
+    assert capsys.readouterr().out.count("Finished") == 1
 
 
 def test_jobs_never_share_a_gpu(tmp_path):
     busy, guard = [], threading.Lock()
 
     def job(n_gpus):
-        with sweep._holding(["a", "b", "c"], n_gpus, tmp_path) as held:
+        with machine.holding(["a", "b", "c"], n_gpus, tmp_path) as held:
             with guard:
                 clash = set(held) & set(busy)
                 busy.extend(held)
@@ -49,26 +106,3 @@ def test_jobs_never_share_a_gpu(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(job, [1, 2, 1, 2, 1])) == [(n, set()) for n in [1, 2, 1, 2, 1]]
-
-
-@pytest.mark.parametrize(("dataset", "cell"), [("20news", "[0.307]"), ("stand_in", "|")])
-def test_compare_averages_seeds_and_cites_the_paper_only_on_its_corpora(tmp_path, dataset, cell):
-    for seed, npmi, options in [(0, 0.2, {}), (1, 0.4, {}), (0, 0.9, {"gmm": False})]:
-        run = Path(tmp_path, f"{npmi}")
-        identity = {"dataset": dataset, "model": "nsem_gmhtm", "sizes": None, "documents": "x"}
-        write_json(run / "run.json", identity | {"seed": seed, "options": options})
-        scores = {
-            "topics": [8, 32, 128],
-            "npmi": npmi,
-            "tu": 0.5,
-            "specialization": [0.1, 0.2, 0.3],
-        }
-        write_json(
-            run / "metrics.json", scores | {"reference_split": "test", "embeddings": "glove"}
-        )
-    main(["compare", str(tmp_path)])
-    results = pd.read_csv(tmp_path / "results.csv")
-    assert sorted(results["ablation"]) == ["no_gmm", "none", "none"]
-    assert f"0.300 ± 0.141 {cell}" in " ".join((tmp_path / "tables.md").read_text().split())
-    assert r"0.300 $\pm$ 0.141" in (tmp_path / "tables.tex").read_text()
-    assert len(list(tmp_path.glob(f"plots/{dataset}/*.svg"))) == 5

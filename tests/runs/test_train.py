@@ -1,7 +1,6 @@
 import signal
 import subprocess
 import sys
-import time
 from unittest.mock import Mock
 
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 from filelock import FileLock
 from hydra import compose, initialize_config_dir
 
-from tests.commands import quick, read, read_wandb, start_training, train
+from tests.commands import quick, read, read_wandb, start_training, train, wait_for
 from tests.planted import as_texts
 from topicstrata import TopicModel
 from topicstrata.experiment.dashboard import workspace
@@ -82,6 +81,8 @@ def test_a_folder_keeps_its_run(corpus_folder, tmp_path):
     train(*command)
     with pytest.raises(SystemExit, match="differs in seed"):
         train(*command, "seed=1")
+    with pytest.raises(SystemExit, match="differs in excerpts"):
+        train(*command, "excerpts=false")
     with FileLock(tmp_path / ".lock"), pytest.raises(SystemExit, match="Another run"):
         train(*command, "overwrite=true")
     assert read(tmp_path / "metrics.json") == scores
@@ -89,11 +90,20 @@ def test_a_folder_keeps_its_run(corpus_folder, tmp_path):
     assert read(tmp_path / "metrics.json")["npmi"] != scores["npmi"]
 
 
+def test_a_further_process_does_not_wait_for_a_run_that_will_not_train(run, corpus_folder):
+    command = [*quick(corpus_folder, "nsem_gmhtm_plus"), f"hydra.run.dir={run}"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_PROCID", "1")
+        patch.setattr(TopicModel, "fit", lambda *_, **__: pytest.fail("It went on to train."))
+        train(*command)
+        with pytest.raises(SystemExit, match="differs in seed"):
+            train(*command, "seed=1")
+
+
 def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tmp_path):
     command = quick(corpus_folder, epochs=150)
     with start_training(*command, f"hydra.run.dir={tmp_path / 'killed'}") as process:
-        while process.poll() is None and not list(tmp_path.glob("killed/checkpoints/*.ckpt")):
-            time.sleep(0.005)
+        wait_for(process, tmp_path, "killed/checkpoints/*.ckpt")
         process.kill()
     assert not (tmp_path / "killed" / "metrics.json").exists()
     for name in ("killed", "whole"):

@@ -1,1 +1,1 @@
-"""The `topicstrata` command."""
+"""The commands `topicstrata` and `topicstrata-train`."""

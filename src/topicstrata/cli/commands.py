@@ -35,10 +35,11 @@ def fit(options: Namespace) -> None:
         stop_words=frozenset(options.stop_words),
     )
     corpus = Documents(options.source).corpus(options.language, rule, options.held_out)
-    with folder.claim(identity(model, corpus), options.overwrite, remedy="add --overwrite"):
+    excerpts = not options.no_excerpts
+    with folder.claim(identity(model, corpus, excerpts), options.overwrite, "add --overwrite"):
         terminal.show_figures("Corpus", corpus.statistics())
         model.fit(corpus, checkpoint=folder.checkpoint)
-        folder.finish(model, corpus, excerpts=not options.no_excerpts)
+        folder.finish(model, corpus, excerpts)
 
 
 def apply(options: Namespace) -> None:

@@ -1,25 +1,21 @@
 """Arguments. Nothing heavy is imported until they have been checked."""
 
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from topicstrata.command import plain_errors, run_command
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.models import DEFAULT_MODEL, model_names
-from topicstrata.terminal import plain_errors
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
-    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
-    with plain_errors():
-        if "files" in options:
+    if "files" in options:
+        with plain_errors():
             options.source = _source(options)
-        module, function = options.run.split(":")
-        getattr(import_module(f"topicstrata.{module}"), function)(options)
+    run_command(options.run, options)
 
 
 def parser() -> ArgumentParser:

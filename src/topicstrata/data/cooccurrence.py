@@ -15,17 +15,6 @@ WORDS_PER_BLOCK = 256
 SHRINKAGE = 5.0  # A pair seen n times keeps n / (n + 5) of its NPMI.
 
 
-def npmi(joint: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """log(p_ij / (p_i·p_j)) / −log p_ij: 1 for a pair in every document, NaN for one in none.
-
-    >>> alone = np.array([0.5, 1, 0.5])
-    >>> npmi(np.array([0.5, 1, 0]), alone, alone)
-    array([ 1.,  1., nan])
-    """
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(joint == 1, 1, np.log(first * second / joint) / np.log(joint))
-
-
 class Cooccurrence:
     """Rows of the words × words table of shared documents, made on demand and never all at once."""
 

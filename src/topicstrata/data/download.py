@@ -9,13 +9,16 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from topicstrata.errors import InputError
-from topicstrata.files import atomic
+from topicstrata.files import atomic, clear_drafts
 
 TIMEOUT_SECONDS = 30
 
 
 def fetch(url: str, target: Path, checksum: str) -> Path:
-    """Download `url` unless `target` is there. `checksum` is "sha256:…" or "git-blob:…"."""
+    """Download `url` unless `target` is there. `checksum` is "sha256:…" or "git-blob:…".
+
+    The caller holds a lock on the target's folder.
+    """
     if target.exists():
         if not _matches(target, checksum):
             raise InputError(
@@ -23,6 +26,7 @@ def fetch(url: str, target: Path, checksum: str) -> Path:
                 f"Delete it, or replace it with {url}"
             )
         return target
+    clear_drafts(target.parent)
     try:
         with atomic(target) as draft:
             _download(url, draft)

@@ -5,6 +5,7 @@ import io
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -57,11 +58,12 @@ class Embeddings:
         """Differs whenever the vectors do, for a given corpus and seed."""
         match source := self.source(corpus):
             case "glove":
-                return f"{self.member} {self.checksum}"
+                return f"{self.member} {self.checksum[-12:]}"
             case "transformer":
                 return self.model
             case "folder" | "file":
-                return f"{source} {hashlib.sha256(self.vectors(corpus, 0).tobytes()).hexdigest()}"
+                digest = hashlib.sha256(self.vectors(corpus, 0).tobytes())
+                return f"{source} {digest.hexdigest()[:12]}"
         return f"{source} {self.width}"
 
     def vectors(self, corpus: Corpus, seed: int) -> np.ndarray:
@@ -84,8 +86,8 @@ class Embeddings:
         if self.path is None:
             raise InputError("embeddings=file needs embeddings.path, a GloVe or word2vec file.")
         try:
-            with Path(self.path).expanduser().open(encoding="utf-8-sig") as lines:
-                return parse_vectors(lines, vocabulary)
+            path = Path(self.path).expanduser().resolve()
+            return _parse_file(path, path.stat().st_mtime_ns, tuple(vocabulary)).copy()
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{self.path} cannot be read as word vectors in UTF-8 text: {error}"
@@ -121,6 +123,12 @@ def learn_vectors(counts: sparse.csr_array, width: int, seed: int) -> np.ndarray
     closest = Cooccurrence(counts).neighbours(NEIGHBOURS)
     left, strengths, _ = randomized_svd(closest + closest.T, width, n_iter=1, random_state=seed)
     return (PRETRAINED_LENGTH * normalize(left * np.sqrt(strengths))).astype(np.float32)
+
+
+@lru_cache(maxsize=1)  # A run asks twice: to check and identify the vectors, and then to fit.
+def _parse_file(path: Path, modified: int, vocabulary: tuple[str, ...]) -> np.ndarray:
+    with path.open(encoding="utf-8-sig") as lines:
+        return parse_vectors(lines, vocabulary)
 
 
 def parse_vectors(lines: Iterable[str], vocabulary: Sequence[str]) -> np.ndarray:

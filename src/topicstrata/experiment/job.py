@@ -5,15 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from hydra.utils import get_method
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue
 
 from topicstrata import terminal
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.vectors import Embeddings
+from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
 from topicstrata.experiment.tracking import tracking
 from topicstrata.files import write_text
+from topicstrata.models.core.base import Hardware
 from topicstrata.run_folder import RunFolder, identity, is_first_process
+
+
+def resolved(config: DictConfig) -> Any:
+    try:
+        return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except MissingMandatoryValue as error:
+        raise InputError(f"This run needs a value for {error.full_key}.") from None
 
 
 def run_job(settings: dict[str, Any], path: Path) -> None:
@@ -27,11 +37,16 @@ def run_job(settings: dict[str, Any], path: Path) -> None:
         random_state=settings["seed"],
         verbose=True,
     )
+    n_processes = Hardware(**job).n_processes
     corpus, folder = _load_corpus(settings), RunFolder(path)
-    if not is_first_process():
-        model.fit(corpus, checkpoint=folder.checkpoint, **job)
+    run = identity(model, corpus, settings["excerpts"], n_processes)
+    terms = run, settings["overwrite"], "add overwrite=true"
+    if not is_first_process():  # It must not wait for a first process that will never train.
+        folder.make_way(*terms)
+        if not folder.is_finished:
+            model.fit(corpus, checkpoint=folder.checkpoint, **job)
         return
-    with folder.claim(identity(model, corpus), settings["overwrite"], remedy="add overwrite=true"):
+    with folder.claim(*terms):
         if folder.is_finished:
             terminal.say(f"This run has already finished, in {path}")
             return

@@ -11,19 +11,18 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue
 
+from topicstrata.command import plain_errors
 from topicstrata.data.vectors import Embeddings
-from topicstrata.errors import InputError
-from topicstrata.experiment import sweep
-from topicstrata.experiment.job import run_job
+from topicstrata.experiment import machine, sweep
+from topicstrata.experiment.job import resolved, run_job
 from topicstrata.files import data_home
 from topicstrata.models import model_class, model_names
 from topicstrata.models.core.base import Hardware
-from topicstrata.terminal import plain_errors
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+SWEEP_AGAIN = "run the same command with hydra.sweep.dir set to the sweep's folder"
 
 
 @dataclass
@@ -41,28 +40,25 @@ def register() -> None:
         store.store(name, named, group="schema")
     OmegaConf.register_new_resolver("data_home", lambda: str(data_home()), replace=True)
     OmegaConf.register_new_resolver("job_folder", sweep.job_folder, replace=True)
-    OmegaConf.register_new_resolver("parallel_jobs", sweep.parallel_jobs, replace=True)
+    OmegaConf.register_new_resolver("parallel_jobs", machine.parallel_jobs, replace=True)
 
 
 def task(config: DictConfig) -> None:
     launch = HydraConfig.get()
     folder = Path(launch.runtime.output_dir)
-    with plain_errors():
-        try:
-            settings: dict = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)  # type: ignore[assignment]
-        except MissingMandatoryValue as error:
-            raise InputError(f"This run needs a value for {error.full_key}.") from None
-        if launch.mode == RunMode.MULTIRUN:
-            sweep.run_apart(settings, folder, Path(launch.sweep.dir).resolve())
-        else:
-            run_job(settings, folder)
+    if launch.mode == RunMode.MULTIRUN:
+        with plain_errors(SWEEP_AGAIN):
+            sweep.run_apart(config, folder, Path(launch.sweep.dir).resolve())
+    else:
+        with plain_errors(f"run the same command with hydra.run.dir={folder}"):
+            run_job(resolved(config), folder)
 
 
 def main() -> None:
-    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     sys.argv[1:] = map(quoted, sys.argv[1:])
     register()
-    hydra.main(str(CONF), "train", version_base="1.3")(task)()
+    with plain_errors(SWEEP_AGAIN):
+        hydra.main(str(CONF), "train", version_base="1.3")(task)()
 
 
 def quoted(argument: str) -> str:

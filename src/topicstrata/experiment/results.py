@@ -11,7 +11,7 @@ from topicstrata.files import read_json
 
 SWITCHES = ("gmm", "pwe", "nsem")
 # Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.
-CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "embeddings", "documents"]
+CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "vectors", "documents"]
 
 
 def collect(sweep: Path) -> pd.DataFrame:
@@ -27,6 +27,8 @@ def _row(run: Path) -> dict[str, Any]:
     identity, scores = read_json(run / "run.json"), read_json(run / "metrics.json")
     options = identity["options"]
     ablations = [f"no_{part}" for part in SWITCHES if not options.pop(part, True)]
+    if identity["devices"] > 1:
+        options["devices"] = identity["devices"]
     return {
         "dataset": identity["dataset"],
         "model": identity["model"],
@@ -36,6 +38,8 @@ def _row(run: Path) -> dict[str, Any]:
         "sizes": "_".join(map(str, identity["sizes"] or [])),
         "settings": " ".join(f"{name}={value}" for name, value in sorted(options.items())),
         **{name: _cell(value) for name, value in scores.items()},
+        "vocabulary_size": read_json(run / "corpus.json")["vocabulary_size"],
+        "vectors": identity["embeddings"],
         "documents": identity["documents"][:12],
     }
 

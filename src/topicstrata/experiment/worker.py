@@ -1,12 +1,28 @@
 """The process of one job of a sweep: `python -m topicstrata.experiment.worker FOLDER SETTINGS`."""
 
 import json
+import os
 import sys
+import time
+from functools import cache
 from pathlib import Path
+from threading import Thread
 
-from topicstrata.experiment.job import run_job
-from topicstrata.terminal import plain_errors
+from topicstrata.command import run_command
+
+
+@cache
+def exit_with(parent: int) -> None:
+    """End this process when its parent ends, so that a killed sweep leaves no job running."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
 
 if __name__ == "__main__":
-    with plain_errors():
-        run_job(json.loads(sys.argv[2]), Path(sys.argv[1]))
+    exit_with(os.getppid())
+    run_command("experiment.job:run_job", json.loads(sys.argv[2]), Path(sys.argv[1]))

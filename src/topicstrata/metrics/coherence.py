@@ -8,10 +8,21 @@ from scipy import sparse
 from torch import Tensor
 from torchmetrics import Metric
 
-from topicstrata.data.cooccurrence import npmi
+from topicstrata.data.corpus import chunks
 
 CUTS = (5, 10, 15)  # Most scores are the mean over this many top words.
 N_TOP = CUTS[-1]
+
+
+def npmi(joint: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """log(p_ij / (p_i·p_j)) / −log p_ij: 1 for a pair in every document, NaN for one in none.
+
+    >>> alone = np.array([0.5, 1, 0.5])
+    >>> npmi(np.array([0.5, 1, 0]), alone, alone)
+    array([ 1.,  1., nan])
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(joint == 1, 1, np.log(first * second / joint) / np.log(joint))
 
 
 class PairCounts(Metric):
@@ -44,6 +55,11 @@ class PairCounts(Metric):
             joint += np.bitwise_count(bits[a, None] & bits[b]).sum(-1, dtype=np.int64)
         self.alone += torch.from_numpy(np.bitwise_count(bits).sum(-1, dtype=np.int64))
         self.n_documents += counts.shape[0]
+
+    def measure(self, reference: sparse.csr_array) -> Any:
+        for chunk in chunks(reference):
+            self.update(chunk)
+        return self.compute()
 
     def npmi(self, smoothing: float = 0) -> np.ndarray:
         """(n_lists, n_top, n_top); NaN for a pair that shares no document, unless smoothed."""

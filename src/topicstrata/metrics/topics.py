@@ -6,30 +6,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from topicstrata.data.corpus import chunks
 from topicstrata.hierarchy import Hierarchy, strongest
 from topicstrata.metrics import diversity
-from topicstrata.metrics.coherence import (
-    N_TOP,
-    Coherence,
-    CrossCoherence,
-    PairCounts,
-    ParentChildCoherence,
-)
+from topicstrata.metrics.coherence import N_TOP, Coherence, CrossCoherence, ParentChildCoherence
 
 N_RELATIONS = 100
-
-
-def measure(metric: PairCounts, reference: sparse.csr_array) -> Any:
-    for chunk in chunks(reference):
-        metric.update(chunk)
-    return metric.compute()
 
 
 def list_scores(levels: list[np.ndarray], reference: sparse.csr_array) -> dict[str, Any]:
     """Coherence and uniqueness of each level's (n_topics, n_top) word ids."""
     lists = np.concatenate(levels)
-    coherence = measure(Coherence(lists), reference)
+    coherence = Coherence(lists).measure(reference)
     by_level = np.split(coherence["npmi"], np.cumsum([len(level) for level in levels])[:-1])
     return {
         "npmi": float(coherence["npmi"].mean()),
@@ -50,7 +37,7 @@ def topic_scores(hierarchy: Hierarchy, reference: sparse.csr_array) -> dict[str,
     if hierarchy.relations is not None and len(tops[-1]) > 1:
         first, second = hierarchy.strongest_relations(-1, N_RELATIONS)
         related = CrossCoherence(tops[-1][first], tops[-1][second])
-        scores["relation_npmi"] = measure(related, reference)["defined"]
+        scores["relation_npmi"] = related.measure(reference)["defined"]
     return scores
 
 
@@ -59,7 +46,7 @@ def _tree_scores(
 ) -> dict[str, float]:
     parents = np.concatenate([tops[step][p] for step, p in enumerate(hierarchy.parents)])
     tree = CrossCoherence(parents, np.concatenate(tops[1:]))
-    scores = {"tree_npmi": measure(tree, reference)["defined"]}
+    scores = {"tree_npmi": tree.measure(reference)["defined"]}
     best_two = [
         (tops[step][parent], tops[step + 1][child])
         for step, weights in enumerate(hierarchy.parent_weights)
@@ -69,7 +56,7 @@ def _tree_scores(
     ]
     if best_two:
         parents, children = np.stack(best_two, 1)
-        clnpmi = measure(CrossCoherence(parents, children), reference)
+        clnpmi = CrossCoherence(parents, children).measure(reference)
         scores["clnpmi"], scores["clnpmi_published"] = clnpmi["defined"], clnpmi["published"]
         scores["overlap"] = diversity.overlap(parents, children)
     return scores
@@ -83,7 +70,7 @@ def _traco_scores(
     for step, (parents, children) in enumerate(_traco_tree(hierarchy)):
         upper, lower = tops[step][parents], tops[step + 1]
         pairs = upper.repeat(children.shape[1], 0), lower[children.ravel()]
-        by_level["pcc"].append(measure(ParentChildCoherence(*pairs), reference))
+        by_level["pcc"].append(ParentChildCoherence(*pairs).measure(reference))
         by_level["pcd"].append(1 - diversity.shared(*pairs).mean())
         by_level["sd"].append(np.mean([diversity.sibling_diversity(lower[c]) for c in children]))
         if children.shape[1] < len(lower):

@@ -95,9 +95,7 @@ class CluHtm(TabularModel):
 
         topics: list[np.ndarray] = []
         levels, parents, iterations = [], [], 1
-        waiting = deque(
-            [(np.arange(len(weights)), 0, -1)]
-        )  # Breadth first, so levels come in order.
+        waiting = deque([(np.arange(len(weights)), 0, -1)])  # A queue, so levels come in order.
         while waiting:
             rows, level, parent = waiting.popleft()
             node = weights[rows] if level else weights

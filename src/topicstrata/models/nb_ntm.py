@@ -12,8 +12,8 @@ from torch.distributions import Gamma, kl_divergence
 from torch.nn.functional import normalize, softplus
 
 from topicstrata.data.batch import Batch
-from topicstrata.data.cooccurrence import npmi
 from topicstrata.hierarchy import Hierarchy
+from topicstrata.metrics.coherence import Coherence
 from topicstrata.models.core.base import Job, Shape, arrays
 from topicstrata.models.core.layers import SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
@@ -50,13 +50,6 @@ def draw_poisson(rate: Tensor) -> Tensor:
     return rate + noise * rate.sqrt()
 
 
-def coherence(lists: np.ndarray, present: sparse.csc_array) -> float:
-    """The mean NPMI of the pairs within each list, given which documents have which words."""
-    first, second = (lists[:, ranks].ravel() for ranks in np.triu_indices(lists.shape[1], 1))
-    joint, alone = (present[:, first] * present[:, second]).mean(0), present.mean(0)
-    return float(np.nan_to_num(npmi(joint, alone[first], alone[second])).mean())
-
-
 class NbNtm(NeuralModel):
     """Topics drift to rare words in time, so it keeps its most coherent weights, as released."""
 
@@ -89,16 +82,16 @@ class NbNtm(NeuralModel):
         }
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.present = counts.sign().tocsc()
+        self.counts = counts
         self.best: dict[str, Any] = {"coherence": -np.inf, "step": 0}
         super().fit(counts, word_vectors, job)
         self.load_state_dict(self.best["weights"])
-        del self.present, self.best
+        del self.counts, self.best
 
     def on_train_epoch_end(self) -> None:
         if self.current_epoch % EPOCHS_PER_CHECK == 0 or self.current_epoch + 1 == self.n_epochs:
             lists = self.decoder.weight.T.topk(min(5, self.shape.n_words)).indices
-            score = coherence(lists.numpy(force=True), self.present)
+            score = float(Coherence(lists.numpy(force=True)).measure(self.counts)["npmi"].mean())
             if score >= self.best["coherence"]:
                 weights = deepcopy(self.state_dict())
                 self.best = {"coherence": score, "step": self.global_step, "weights": weights}

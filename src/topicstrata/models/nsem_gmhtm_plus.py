@@ -16,6 +16,7 @@ from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.vectors import Embeddings
 from topicstrata.hierarchy import Hierarchy
+from topicstrata.metrics.coherence import N_TOP
 from topicstrata.models.core import sparse as products
 from topicstrata.models.core.base import Job, Shape, WordVectors, arrays
 from topicstrata.models.core.layers import EmbeddedTopics
@@ -24,7 +25,7 @@ from topicstrata.models.core.relations import propagate
 from topicstrata.models.plus import scaling
 from topicstrata.models.plus.clustering import directions, group_means, k_means
 from topicstrata.models.plus.encoder import Encoder, MixturePrior
-from topicstrata.models.plus.lists import CUTS, WordLists
+from topicstrata.models.plus.lists import WordLists
 from topicstrata.models.plus.options import PlusOptions
 from topicstrata.models.plus.pairs import PairScores
 from topicstrata.models.plus.structure import Structure
@@ -87,7 +88,7 @@ class NsemGmhtmPlus(NeuralModel):
         return self.options.epochs or scaling.n_epochs(self.shape.n_documents // self.batch_size)
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.pairs = PairScores(counts, sum(self.shape.sizes) * CUTS[-1])
+        self.pairs = PairScores(counts, sum(self.shape.sizes) * N_TOP)
         self.sample = Batch.of(counts[torch.randperm(counts.shape[0])[:SAMPLE_SIZE].numpy()])
         self.n_steps = self.n_epochs * (counts.shape[0] // self.batch_size)
         super().fit(counts, word_vectors, job)

@@ -33,9 +33,7 @@ class TsntmOptions(NeuralOptions):
     hidden: int = 256
     temperature: float = 1.0  # Above 1, upper topics are flatter.
     revise_every: int = 10  # Epochs between changes to the tree.
-    threshold: float = (
-        0.05  # The share of tokens above which a node grows, and below which it goes.
-    )
+    threshold: float = 0.05  # A node with a larger share of the tokens grows; with less, it goes.
 
 
 def revise(tree: list[int], usage: Tensor, threshold: float) -> list[int]:

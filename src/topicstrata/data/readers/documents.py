@@ -83,9 +83,8 @@ def file_corpus(
     paths = [f"{prefix}{x}" for x in (path if isinstance(path, list) else [path])]
     rule = VocabularyRule(min_documents, max_words=max_words or VocabularyRule.max_words)
     names = {key: str(value) for key, value in columns.items() if value is not None}
-    return Documents(Source(paths, **names)).corpus(
-        "no" if language is False else language, rule, test
-    )
+    language = "no" if language is False else language  # YAML reads Norwegian's code as false.
+    return Documents(Source(paths, **names)).corpus(language, rule, test)
 
 
 def _open(name: str, source: Source) -> Table:

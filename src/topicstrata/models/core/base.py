@@ -60,6 +60,14 @@ class Hardware:
     num_nodes: int = 1
     checkpoint_seconds: float = 10  # The least time between two checkpoints.
 
+    def __post_init__(self) -> None:
+        if min(self.devices, self.num_nodes) < 1:
+            raise InputError("devices and num_nodes must each be at least 1.")
+
+    @property
+    def n_processes(self) -> int:
+        return self.devices * self.num_nodes
+
 
 @dataclass
 class Job(Hardware):

@@ -61,7 +61,7 @@ class NeuralModel(Model, LightningModule):
             order = np.random.default_rng(job.seed).permutation(counts.shape[0])
             self._validation, counts = Batch.of(counts[order[:n_held]]), counts[order[n_held:]]
         batch_size = min(self.batch_size, counts.shape[0])
-        if batch_size < 2 * job.devices * job.num_nodes:
+        if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
         train(self, CountsDataModule(counts, batch_size, job.seed), self.n_epochs, job)
 
@@ -83,7 +83,7 @@ class NeuralModel(Model, LightningModule):
         self._names = list(named)
         self._steps.append(terms.detach())
         self._n_documents += len(batch)
-        return terms.sum()
+        return terms.sum() * self.trainer.world_size  # DDP averages what should add up.
 
     def on_train_epoch_end(self) -> None:
         means = self.trainer.strategy.reduce(torch.stack(self._steps).sum(0) / self._n_documents)

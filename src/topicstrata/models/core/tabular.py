@@ -35,7 +35,7 @@ class TabularModel(Model):
         self.tree[:] = torch.arange(len(parents))[:, None] == torch.tensor(parents)
 
     def check_hardware(self, job: Job) -> None:
-        if job.devices * job.num_nodes > 1 or job.accelerator not in ("auto", "cpu"):
+        if job.n_processes > 1 or job.accelerator not in ("auto", "cpu"):
             raise InputError("This model runs on one CPU: drop `devices` and `accelerator`.")
 
     def steps(self) -> list[Tensor]:

@@ -39,9 +39,7 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
             accelerator=default_accelerator if job.accelerator == "auto" else job.accelerator,
             devices=job.devices,
             num_nodes=job.num_nodes,
-            strategy="ddp_find_unused_parameters_true"
-            if job.devices * job.num_nodes > 1
-            else "auto",
+            strategy="ddp_find_unused_parameters_true" if job.n_processes > 1 else "auto",
             logger=job.logger or False,  # type: ignore[arg-type]
             callbacks=callbacks,
             enable_checkpointing=job.checkpoint is not None,

@@ -23,6 +23,7 @@ def transport_plan(costs: Tensor, sharpness: float) -> Tensor:
     return (scores - correction[:, None]).softmax(0) / n_columns
 
 
+@np.errstate(all="ignore")  # A diverged run is stopped by its loss.
 def _row_potentials(scores: np.ndarray) -> np.ndarray:
     # With a 1 in each row and column, double precision needs no logarithms in the loop.
     shift = scores.max(1).astype(np.float64)

@@ -6,11 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from topicstrata.metrics import diversity
+from topicstrata.metrics.coherence import CUTS, N_TOP
 from topicstrata.models.plus import scaling
 from topicstrata.models.plus.pairs import PairScores
 from topicstrata.models.plus.structure import Structure
 
-CUTS = (5, 10, 15)  # The lengths of list that people read.
 N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh the other parts of its reward.
 TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
@@ -45,7 +46,7 @@ class WordLists(nn.Module):
         self.register_buffer("repeats", torch.zeros(rated))
 
     def aim_for(self, uniqueness: float | None, document_frequency: Tensor) -> None:
-        n_places = len(self.aboutness) * CUTS[-1]
+        n_places = len(self.aboutness) * N_TOP
         attested = (document_frequency >= WELL_ATTESTED).sum() / n_places
         self.uniqueness = scaling.uniqueness(float(attested)) if uniqueness is None else uniqueness
         self.price.fill_(0.1 if self.uniqueness else 0)
@@ -125,6 +126,6 @@ class WordLists(nn.Module):
         return (gives_way @ taken).gather(1, self.candidates)
 
     def _steer_price(self, tops: Tensor) -> None:
-        reached = [len(tops[:, :cut].unique()) / tops[:, :cut].numel() for cut in self.cuts]
-        self.price *= math.exp(2 * (self.uniqueness - sum(reached) / len(reached)))
+        reached = diversity.uniqueness(tops.numpy(force=True))
+        self.price *= math.exp(2 * (self.uniqueness - reached))
         self.price.clamp_(LEAST_PRICE * bool(self.uniqueness), 1)

@@ -1,0 +1,49 @@
+"""How every command starts and ends. It imports nothing heavy."""
+
+import errno
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from io import TextIOWrapper
+from typing import Any
+
+from topicstrata.errors import TopicstrataError
+
+
+def run_command(target: str, *arguments: Any) -> None:
+    """Import this package's "module:function", and call it."""
+    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+    if isinstance(sys.stdout, TextIOWrapper):  # A terminal's encoding may lack the topics' letters.
+        sys.stdout.reconfigure(errors="replace")
+    module, function = target.split(":")
+    with plain_errors():
+        with _lasting_objects():
+            command = getattr(import_module(f"topicstrata.{module}"), function)
+        command(*arguments)
+
+
+@contextmanager
+def plain_errors(again: str = "run the same command again") -> Iterator[None]:
+    """End the command with the message alone, where the cause is not a fault in the code."""
+    try:
+        yield
+    except (TopicstrataError, OSError) as error:
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        remedy = f". Free some space, and {again}" if is_full else ""
+        raise SystemExit(f"Error: {error}{remedy}") from None
+    except KeyboardInterrupt:
+        raise SystemExit(f"Interrupted. To carry on, {again}") from None
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """The libraries make a million objects that the collector would search again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
