@@ -3,7 +3,8 @@ import sys
 
 import numpy as np
 import pytest
-import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 from topicstrata.data.cooccurrence import SHRINKAGE, Cooccurrence
@@ -62,14 +63,16 @@ def test_docstrings_are_read_without_importing_their_package(tmp_path, monkeypat
     assert "fruit" not in sys.modules
 
 
-def test_cooccurrence_rows_equal_the_dense_table(corpus):
-    present = corpus.counts.sign().toarray()
-    joint, n = present.T @ present, len(present) + 1
-    shared, npmi = Cooccurrence(corpus.counts).rows(torch.tensor([30, 3]))
-    assert np.array_equal(shared, joint[[30, 3]])
-    plain = np.log(joint[3, 5] * n / (joint[3, 3] * joint[5, 5])) / -np.log(joint[3, 5] / n)
-    assert npmi[1, 5] == pytest.approx(plain * joint[3, 5] / (joint[3, 5] + SHRINKAGE), rel=1e-4)
-    assert npmi[1, 3] == npmi[1, 70] == 0
+@given(seed=st.integers(0, 99), n_words=st.integers(2, 40), rate=st.floats(0.01, 2))
+def test_neighbours_are_the_best_of_the_dense_table(seed, n_words, rate):
+    counts = np.random.default_rng(seed).poisson(rate, (30, n_words))
+    joint = np.sign(counts.T) @ np.sign(counts)
+    p = joint.clip(min=1) / 31
+    table = np.log(p / np.outer(p.diagonal(), p.diagonal())) / -np.log(p)
+    table = (table * joint / (joint + SHRINKAGE) * (1 - np.eye(n_words))).clip(min=0)
+    found = Cooccurrence(sparse.csr_array(counts, dtype="f4")).neighbours(5).toarray()
+    assert np.allclose(found, table * (found > 0), atol=1e-5)
+    assert np.allclose(found.sum(1), np.sort(table)[:, -5:].sum(1), atol=1e-5)
 
 
 def test_learned_vectors_bring_a_topics_words_together(corpus):

@@ -1,62 +1,108 @@
 """Which words keep company in a set of documents."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
-from numba import prange
+from numba import njit, prange, uint32
 from scipy import sparse
 from torch import Tensor
 
 from topicstrata.compiled import kernel
-from topicstrata.data.batch import Batch
 
-WORDS_PER_BLOCK = 256
+CELLS_PER_BLOCK = 1 << 21
+N_STRIPES = 16  # Of a block's rows. Each has one table of tallies.
 SHRINKAGE = 5.0  # A pair seen n times keeps n / (n + 5) of its NPMI.
 
 
 class Cooccurrence:
-    """Rows of the words × words table of shared documents, made on demand and never all at once."""
+    """The NPMI of words that share a document. The work follows the pairs that really occur."""
 
     def __init__(self, counts: sparse.csr_array) -> None:
-        self.n_documents, self.n_words = counts.shape
-        self.by_document, self.by_word = Batch.of(counts), Batch.of(counts.T.tocsr())
-        self.frequency = self.by_word.offsets.diff().float()  # (n_words,) documents
+        self.n_words = counts.shape[1]
+        by_word = counts.T.tocsr()
+        by_word.data[:] = 1
+        self.index = [
+            array.astype(kind, copy=False)
+            for rows in (by_word, counts)
+            for array, kind in ((rows.indptr, "i8"), (rows.indices, "i4"))
+        ]
+        self.frequency = torch.from_numpy(np.diff(by_word.indptr)).float()  # (n_words,) documents
+        reach = by_word @ np.diff(counts.indptr).astype("f4")  # No word has more companions.
+        self.reach = torch.from_numpy(reach).long().clamp(1, self.n_words)
+        self.total = counts.shape[0] + 1  # So that no pair is in every document.
+        self.shared = torch.arange(self.frequency.max() + 1)  # Each count that a pair can have.
 
-    def rows(self, words: Tensor) -> tuple[Tensor, Tensor]:
-        """Two (len(words), n_words) tables: the documents that a pair shares, and its NPMI.
+    def companions(
+        self, words: Tensor, bonus: Tensor | float = 0
+    ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """Blocks of `words`, each with (n, width) companions and their shrunken NPMI.
 
-        NPMI is shrunk towards 0 for a pair seen only a few times, and is 0 for a word with itself.
+        `bonus`, given for each count in `shared`, is added. A word pads its own row, scoring 0.
         """
-        shared = torch.zeros(len(words), self.n_words)
-        index = self.by_word.offsets, self.by_word.words
-        _count(words, *index, self.by_document.offsets, self.by_document.words, shared)
-        n = self.n_documents + 1  # So that no pair is in every document.
-        log_alone = (self.frequency.clamp(min=1) / n).log()
-        scores = (log_alone[words, None] + log_alone) / (shared.clamp(min=1) / n).log_() - 1
-        scores *= shared / (shared + SHRINKAGE)
-        return shared, scores.scatter_(1, words[:, None], 0)
+        # NPMI = (log p_i + log p_j) / log p_ij − 1, and p_ij has few values.
+        kept = self.shared / (self.shared + SHRINKAGE)
+        slope = kept / (self.shared / self.total).log()
+        terms = (self.frequency.clamp(min=1) / self.total).log(), slope, bonus - kept
+        words = words[self.reach[words].argsort(descending=True, stable=True)]
+        while len(words):
+            width = int(self.reach[words[0]])
+            n_rows = min(max(CELLS_PER_BLOCK // width, N_STRIPES), len(words))
+            block, words = words[:n_rows], words[n_rows:]
+            others, scores = block[:, None].repeat(1, width), torch.zeros(n_rows, width)
+            _score_rows(block, *self.index, *terms, others, scores)
+            yield block, others, scores
 
     def neighbours(self, n: int) -> sparse.csr_array:
         """(n_words, n_words): each word's positive NPMI with its `n` closest words."""
-        n = min(n, self.n_words)
-        # Filled in place: small results kept between the large blocks would fragment the heap.
-        scores, columns = (
-            torch.empty(self.n_words, n),
-            torch.empty(self.n_words, n, dtype=torch.long),
-        )
-        for words in torch.arange(self.n_words).split(WORDS_PER_BLOCK):
-            scores[words], columns[words] = self.rows(words)[1].topk(n, sorted=False)
-        entries = scores.relu().ravel(), columns.ravel(), np.arange(self.n_words + 1) * n
-        return sparse.csr_array(entries, (self.n_words, self.n_words))
+        closest = torch.zeros(self.n_words, n)
+        columns = torch.zeros(self.n_words, n, dtype=torch.long)
+        for words, others, scores in self.companions(torch.arange(self.n_words)):
+            best, places = scores.topk(min(n, scores.shape[1]), sorted=False)
+            closest[words, : best.shape[1]] = best.relu()
+            columns[words, : best.shape[1]] = others.gather(1, places)
+        entries = closest.ravel(), columns.ravel(), np.arange(self.n_words + 1) * n
+        table = sparse.csr_array(entries, (self.n_words, self.n_words))
+        table.eliminate_zeros()
+        return table
 
 
-@kernel("i8[::1], i8[::1], i4[::1], i8[::1], i4[::1], f4[:, ::1]")
-def _count(
-    chosen: Any, word_offsets: Any, documents: Any, offsets: Any, words: Any, out: Any
+@njit
+def _tally(documents: Any, offsets: Any, words: Any, tallies: Any, found: Any) -> int:
+    """Count the documents' words, and list the distinct ones. Returns their number."""
+    n_found = 0
+    for document in documents:
+        for word in words[offsets[document] : offsets[document + 1]]:
+            found[uint32(n_found)] = word  # Kept only if it is new: a branch would be mispredicted.
+            n_found += tallies[uint32(word)] == 0
+            tallies[uint32(word)] += 1
+    return n_found
+
+
+@kernel("i8[::1], " + 2 * "i8[::1], i4[::1], " + 3 * "f4[::1], " + "i8[:, ::1], f4[:, ::1]")
+def _score_rows(
+    chosen: Any,
+    word_offsets: Any,
+    documents: Any,
+    offsets: Any,
+    words: Any,
+    log_alone: Any,
+    slope: Any,
+    intercept: Any,
+    others: Any,
+    scores: Any,
 ) -> None:
-    for i in prange(len(chosen)):
-        row = out[i]
-        for document in documents[word_offsets[chosen[i]] : word_offsets[chosen[i] + 1]]:
-            for word in words[offsets[document] : offsets[document + 1]]:
-                row[np.uint32(word)] += 1
+    all_tallies = np.zeros((N_STRIPES, len(log_alone)), np.uint32)
+    all_found = np.empty((N_STRIPES, len(log_alone) + 1), np.uint32)
+    for stripe in prange(N_STRIPES):
+        tallies, found = all_tallies[stripe], all_found[stripe]
+        for row in range(np.int64(stripe), len(chosen), N_STRIPES):
+            word = chosen[row]
+            own = documents[word_offsets[word] : word_offsets[word + 1]]
+            for place, other in enumerate(found[: _tally(own, offsets, words, tallies, found)]):
+                shared, tallies[other] = tallies[other], 0
+                if other != word:
+                    both = log_alone[word] + log_alone[other]
+                    others[row, place] = other
+                    scores[row, place] = both * slope[shared] + intercept[shared]

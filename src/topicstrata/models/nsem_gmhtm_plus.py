@@ -131,7 +131,7 @@ class NsemGmhtmPlus(NeuralModel):
         self.lists.observe(joint, len(sample), self.options.aboutness, self.structure)
 
     def logits(self) -> Tensor:
-        return self.topics.logits() + self.word_bias
+        return self.topics.logits().add_(self.word_bias)
 
     def leaf_shares(self, latent: Tensor) -> Tensor:
         """θ = softmax(z·(I − W)⁻¹), sharpened."""
@@ -187,8 +187,8 @@ class NsemGmhtmPlus(NeuralModel):
         shares = guess = self.leaf_shares(self.prior(self.encoder(batch))[0])
         for _ in range(self.options.refinements):
             explained = products.expected_counts(batch, shares, self.leaf_words)
-            shares = normalize(explained + ENCODER_TOKENS * guess, p=1)
-        return self.structure.add_up(shares)
+            shares = explained.add_(guess, alpha=ENCODER_TOKENS)  # The next step ignores its scale.
+        return self.structure.add_up(shares / shares.sum(1, keepdim=True))
 
     @cached_property
     def leaf_words(self) -> Tensor:

@@ -67,7 +67,9 @@ class WordLists(nn.Module):
 
     def rate(self, logits: Tensor, softness: float, pairs: PairScores, tree: Structure) -> Tensor:
         """Choose and rate the candidates. Returns the topics' (n_topics, n_topics) affinities."""
-        values, self.candidates = logits.T.contiguous().topk(self.candidates.shape[1])
+        values, self.candidates = (
+            x.T.contiguous() for x in logits.topk(self.candidates.shape[1], 0)
+        )
         n_listed = self.cuts[-1]
         tops = self.candidates[:, :n_listed]
         within = torch.arange(n_listed) < torch.tensor(self.cuts)[:, None]
@@ -79,13 +81,15 @@ class WordLists(nn.Module):
         own[tree.roots] = 0  # A root should span its children, not hold tightly together.
         kin = TO_CHILDREN * tree.child_shares() + TO_RELATED * normalize(tree.relations, p=1)
         kin += TO_STRONGLY_RELATED * tree.relations
-        context = (kin @ fit + self.aboutness).gather(1, self.candidates)
+        context = self._from_others(kin, fit) + self.aboutness.gather(1, self.candidates)
         listed = ((values - values[:, n_listed, None]) / softness).sigmoid()
         self.rewards = own + context - self._charges(listed, tree)
         self.repeats = self._repeats(tops, tree)
         self._steer_price(tops)
 
-        affinity = fit[:, tops] @ by_rank
+        affinity = (
+            fit.gather(1, tops.ravel().expand(len(fit), -1)).unflatten(1, tops.shape) @ by_rank
+        )
         return (affinity + affinity.T) / 2
 
     def forward(self, logits: Tensor, softness: float) -> Tensor:
@@ -111,8 +115,7 @@ class WordLists(nn.Module):
         holders = by_word.sum(0)[self.candidates]
         holders[tree.roots] = by_word[tree.roots].sum(0)[self.candidates[tree.roots]]  # First pick.
         family = CHILD_PRICE * tree.tree.T + PARENT_PRICE * tree.main_children()
-        in_family = (family @ by_word).gather(1, self.candidates)
-        return self.price * (holders - listed) + in_family
+        return self.price * (holders - listed) + self._from_others(family, by_word)
 
     def _repeats(self, tops: Tensor, tree: Structure) -> Tensor:
         """The candidates that a topic must leave to its root, or to its main children.
@@ -123,7 +126,13 @@ class WordLists(nn.Module):
         gives_way[:, tree.roots] = gives_way[tree.roots].T.clone()
         gives_way[tree.roots] = 0
         taken = torch.zeros_like(self.aboutness).scatter_(1, tops, 1)
-        return (gives_way @ taken).gather(1, self.candidates)
+        return self._from_others(gives_way, taken)
+
+    def _from_others(self, weights: Tensor, by_word: Tensor) -> Tensor:
+        """`weights @ by_word` at each topic's candidates. A topic weighs only a few others."""
+        topics, others = weights.nonzero(as_tuple=True)
+        parts = weights[topics, others, None] * by_word[others[:, None], self.candidates[topics]]
+        return torch.zeros_like(self.rewards).index_add_(0, topics, parts)
 
     def _steer_price(self, tops: Tensor) -> None:
         reached = diversity.uniqueness(tops.numpy(force=True))

@@ -5,7 +5,7 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from topicstrata.data.cooccurrence import WORDS_PER_BLOCK, Cooccurrence
+from topicstrata.data.cooccurrence import Cooccurrence
 
 RISK = 0.4  # The cost of a pair that may never meet again.
 RISK_SCALE = 5.0  # It falls by a factor of e with this many shared documents.
@@ -31,10 +31,11 @@ class PairScores:
         if len(missing) > len(self._free_rows()):
             self.row_of[~torch.isin(torch.arange(len(self.row_of)), words)] = -1
         self.row_of[missing] = self._free_rows()[: len(missing)]
-        for block in missing.split(WORDS_PER_BLOCK):
-            shared, npmi = self.cooccurrence.rows(block)
-            scores = npmi - RISK * (shared / -RISK_SCALE).clamp_(min=-20).exp_()
-            self.table[self.row_of[block]] = scores.scatter_(1, block[:, None], 0).half()
+        risks = RISK * (self.cooccurrence.shared / -RISK_SCALE).exp()
+        for block, others, scores in self.cooccurrence.companions(missing, bonus=-risks):
+            rows = self.row_of[block]
+            self.table[rows] = -RISK
+            self.table[rows[:, None], others] = scores.half()
 
     def _free_rows(self) -> Tensor:
         is_free = torch.ones(len(self.table), dtype=torch.bool)
