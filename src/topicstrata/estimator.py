@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from topicstrata import browsing, fitting, storage
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
 from topicstrata.data.preparation import choose_tokenizer, corpus_from_texts
-from topicstrata.data.text import VocabularyRule, count_words
+from topicstrata.data.text import VocabularyRule, count_words, well_formed
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.fitted import Fitted
@@ -252,5 +252,5 @@ class TopicModel(TransformerMixin, BaseEstimator):
         fields = {"ids": X.index.to_numpy()} if isinstance(X, pd.Series) else {}
         counts, _ = count_words(X, fitted.tokenizer, fitted.vocabulary)
         if excerpts:
-            fields["excerpts"] = np.array([str(text)[:EXCERPT_LENGTH] for text in X], dtype=object)
+            fields["excerpts"] = np.array([well_formed(x)[:EXCERPT_LENGTH] for x in X], object)
         return Corpus.of(counts, fitted.vocabulary, **fields)

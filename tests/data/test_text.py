@@ -36,6 +36,7 @@ def test_chunks_do_not_change_the_counts(documents):
     whole = bags(documents)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "CHARACTERS_PER_CHUNK", 100)
+        patch.setattr(text, "TEXTS_PER_CHECK", 2)
         assert bags(documents) == whole
 
 

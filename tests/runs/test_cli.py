@@ -52,6 +52,13 @@ def test_apply_repeats_the_runs_own_table(run, posts, tmp_path, capsys):
     assert "1 had no known word" in capsys.readouterr().out
 
 
+def test_text_that_was_cut_inside_an_emoji_is_read(run, tmp_path):
+    (tmp_path / "cut.jsonl").write_text(r'{"id": "a\ud83d", "text": "cata catb \ud83d"}')
+    topicstrata("apply", run, tmp_path / "cut.jsonl", "--out", tmp_path / "new.csv")
+    (row,) = pd.read_csv(tmp_path / "new.csv").itertuples()
+    assert (row.id, row.topic_1[:3]) == ("a?", "L1-")
+
+
 def test_nothing_is_overwritten_unasked(run, posts, tmp_path):
     (tmp_path / "topics.csv").write_text("mine")
     for command in (

@@ -32,7 +32,7 @@ class Cooccurrence:
         reach = by_word @ np.diff(counts.indptr).astype("f4")  # No word has more companions.
         self.reach = torch.from_numpy(reach).long().clamp(1, self.n_words)
         self.total = counts.shape[0] + 1  # So that no pair is in every document.
-        self.shared = torch.arange(self.frequency.max() + 1)  # Each count that a pair can have.
+        self.shared = torch.arange(int(self.frequency.max()) + 1)  # Each count a pair can have.
 
     def companions(
         self, words: Tensor, bonus: Tensor | float = 0

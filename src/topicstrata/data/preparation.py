@@ -19,7 +19,7 @@ def choose_tokenizer(texts: Iterable[Any], language: str | None) -> tuple[Tokeni
     """The tokenizer that suits a stream of texts, and that stream from its start."""
     chunks = text_chunks(texts)
     first = next(chunks, [])
-    if len(first) < MIN_DOCUMENTS and sum(map(len, map(str, first))) < 1e7:
+    if len(first) < MIN_DOCUMENTS:
         raise InputError(
             f"Topics need at least {MIN_DOCUMENTS} documents, and there are {len(first)}. "
             "Add more, or split long ones into paragraphs."

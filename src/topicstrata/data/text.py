@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from topicstrata.data.tokenizer import Tokenizer, as_series
+from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 MAX_CHARACTERS = 20_000_000  # In one document.
 CHARACTERS_PER_CHUNK = 32_000_000
+TEXTS_PER_CHECK = (
+    64  # Checked together, as a Python loop over short texts costs more than counting.
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def count_words(
     blocks = [sparse.csr_array((0, 0), dtype=np.float32)]
     for chunk in text_chunks(texts):
         # Arrow splits at whitespace, so the slower patterns see each distinct token only once.
-        tokens = pc.utf8_split_whitespace(as_series(chunk).to_arrow())
+        tokens = pc.utf8_split_whitespace(pl.Series(chunk, dtype=pl.String).to_arrow())
         encoded = tokens.values.dictionary_encode()
         found = tokenizer.words(pl.Series(encoded.dictionary))
         flat = found.filter(found.list.len() > 0).explode().rename("word")
@@ -72,20 +76,39 @@ def count_words(
     return sparse.vstack(blocks), known
 
 
-def text_chunks(texts: Iterable[Any]) -> Iterator[list[Any]]:
+def text_chunks(texts: Iterable[Any]) -> Iterator[list[str]]:
     if isinstance(texts, str | bytes | dict) or len(getattr(texts, "shape", [0])) != 1:
         raise InputError("Give a list or one column of strings, or a sparse matrix of counts.")
-    chunk, size = [], 0
-    for number, text in enumerate(texts, 1):
-        length = len(text) if isinstance(text, str) else 0
-        if length > MAX_CHARACTERS:
+    stream, n_seen = iter(texts), 0
+    chunk: list[str] = []
+    size = 0
+    while group := list(islice(stream, TEXTS_PER_CHECK)):
+        if set(map(type, group)) != {str} or not all(map(str.isascii, group)):
+            group = list(map(well_formed, group))
+        lengths = list(map(len, group))
+        if max(lengths) > MAX_CHARACTERS:
+            number = n_seen + lengths.index(max(lengths)) + 1
             raise InputError(f"Document {number} is over {MAX_CHARACTERS:,} characters. Split it.")
-        chunk.append(text)
-        if (size := size + length + 50) > CHARACTERS_PER_CHUNK:
+        chunk += group
+        n_seen += len(group)
+        if (size := size + sum(lengths) + 50 * len(group)) > CHARACTERS_PER_CHUNK:
             yield chunk
             chunk, size = [], 0
     if chunk:
         yield chunk
+
+
+def well_formed(text: object) -> str:
+    r"""A missing document, such as None or NaN, is an empty one. Half an emoji is marked.
+
+    >>> well_formed(None), well_formed("cut \ud83d")
+    ('', 'cut ?')
+    """
+    if isinstance(text, str):
+        return text.encode(errors="replace").decode()
+    if str(text) not in ("None", "nan", "<NA>"):
+        raise InputError(f"Each document must be a string, not {type(text).__name__}.")
+    return ""
 
 
 def _incidence(columns: np.ndarray, offsets: np.ndarray, n_columns: int) -> sparse.csr_array:

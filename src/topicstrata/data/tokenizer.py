@@ -37,7 +37,7 @@ class Tokenizer:
         if language and not stopwordsiso.has_lang(language):
             known = ", ".join(sorted(stopwordsiso.langs()))
             raise InputError(f"There are no stop words for {language!r}; there are for {known}.")
-        texts = as_series(sample).str.slice(0, 2000)
+        texts = pl.Series(sample, dtype=pl.String).str.slice(0, 2000)
         if _share(texts, rf"[{HAN}{OTHER_UNSPACED}]") > 0.2:
             is_chinese = _share(texts, f"[{OTHER_UNSPACED}]") < 0.02
             language = language or ("zh" if is_chinese else None)
@@ -91,23 +91,13 @@ class Tokenizer:
         return tokens.str.replace_all("_", " ", literal=True).str.extract_all(rf"\b{WORD}")
 
     def lower(self, tokens: pl.Series) -> pl.Series:
-        tokens = tokens.str.normalize("NFC").str.replace_all("\u00ad", "", literal=True)
+        # Composing is slow, and leaves ASCII as it is.
+        if len(wide := (tokens.str.len_bytes() > tokens.str.len_chars()).arg_true()):
+            composed = tokens[wide].str.normalize("NFC").str.replace_all("\u00ad", "", literal=True)
+            tokens = tokens.clone().scatter(wide, composed)
         if self.language == "tr":
             tokens = tokens.str.replace_many({"İ": "i", "I": "ı"})
         return tokens.str.to_lowercase()
-
-
-def as_series(texts: Sequence[object]) -> pl.Series:
-    """A missing document, such as None or NaN, is an empty one."""
-    return pl.Series(
-        [text if isinstance(text, str) else _missing(text) for text in texts], dtype=pl.String
-    )
-
-
-def _missing(value: object) -> str:
-    if str(value) not in ("None", "nan", "<NA>"):
-        raise InputError(f"Each document must be a string, not {type(value).__name__}.")
-    return ""
 
 
 def _share(texts: pl.Series, pattern: str) -> float:

@@ -12,7 +12,7 @@ from topicstrata.data.preparation import choose_tokenizer, corpus_from_counts
 from topicstrata.data.readers.formats import READERS, read_hub, read_text_folder
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.data.readers.table import Table
-from topicstrata.data.text import VocabularyRule, count_words
+from topicstrata.data.text import VocabularyRule, count_words, well_formed
 from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
@@ -65,7 +65,8 @@ class Documents:
         fields: dict[str, Any] = {"name": Path(self.tables[0].name).stem}
         for name, values in self.notes.items():
             if name == "ids" or any(values):
-                fields[name] = _dates(values) if name == "dates" else np.array(values, dtype=object)
+                cells = [x if x.isascii() else well_formed(x) for x in values]
+                fields[name] = _dates(cells) if name == "dates" else np.array(cells, dtype=object)
             values.clear()
         return fields
 
