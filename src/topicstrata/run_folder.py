@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -95,37 +94,37 @@ class RunFolder:
             what = f"a run that differs in {changed}" if earlier else found[0]
             raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
 
-    def finish(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> dict[str, Any]:
-        """Save the model, its tables and its scores, and show them."""
+    def write_results(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> Explorer:
+        """Save the model, its tables and its page, whose summary holds the scores."""
         model.save(self.path / "model")
         fitted = model.fitted_
-        topics, assigned = topic_table(fitted), fitted.assign(corpus.counts)
-        write_csv(topics, self.path / "topics.csv")
+        assigned = fitted.assign(corpus.counts)
+        write_csv(topic_table(fitted), self.path / "topics.csv")
         documents = document_table(corpus.ids, corpus.has_words, assigned)
         write_csv(documents, self.path / "documents.csv")
         write_json(self.path / "corpus.json", corpus.statistics())
-        scores = evaluate(fitted, corpus, assigned)
         described = describe_corpus(fitted, corpus, excerpts)
         write_json(self.path / "explorer.json", described)
-        Explorer(summarize(fitted, described, scores)).save(self.report)
-        write_json(self.path / "metrics.json", scores)
-        terminal.show_tree(topics)
-        terminal.show_figures("Scores", scores)
+        explorer = Explorer(summarize(fitted, described, evaluate(fitted, corpus, assigned)))
+        explorer.save(self.report)
+        return explorer
+
+    def finish(self, explorer: Explorer) -> None:
+        """Mark the run as finished, and show what it found."""
+        write_json(self.path / "metrics.json", explorer.summary["scores"])
+        terminal.show_tree(explorer.summary["topics"])
+        terminal.show_figures("Scores", explorer.summary["scores"])
         terminal.say(f"Saved in {self.path}. To browse the topics, open {self.report}")
-        return scores
 
     def load_model(self) -> TopicModel:
         """The folder may also be that of a model alone."""
         return TopicModel.load(self.path / "model" if (self.path / "model").is_dir() else self.path)
 
-    def explorer(self, excerpts: bool, umap: bool) -> Explorer:
+    def explorer(self, umap: bool) -> Explorer:
         """From what the run saved, and the names that its model has now."""
         fitted = self.load_model().fitted_
         scores = self._read("metrics.json")
         described = self._read("explorer.json") if scores else {}  # Else it may be another model's.
-        if not excerpts:
-            for document in chain.from_iterable(described.get("documents", [])):
-                document.pop("excerpt", None)
         return Explorer(summarize(fitted, described, scores, umap))
 
     def _read(self, name: str) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """What a run shows in the terminal. Text is never read as markup."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import pandas as pd
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -23,10 +22,10 @@ def show_figures(title: str, figures: Mapping[str, Any]) -> None:
     Console().print(table, "")
 
 
-def show_tree(topics: pd.DataFrame) -> None:
+def show_tree(topics: Iterable[Mapping[str, Any]]) -> None:
     nodes = {"": Tree(Text("Topics", "bold"))}
-    for _, topic in topics.sort_values(["level", "size"], ascending=[True, False]).iterrows():
-        words = " ".join(topic["top_words"].split()[:WORDS_PER_LINE])
+    for topic in sorted(topics, key=lambda topic: (topic["level"], -topic["size"])):
+        words = " ".join(topic["words"][:WORDS_PER_LINE])
         label = Text.assemble((f"{topic['id']} {topic['size']:.1%} ", "cyan"), words)
         nodes[topic["id"]] = nodes[topic["parent"]].add(label)
     Console().print(nodes[""], "")

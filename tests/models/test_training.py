@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from lightning.pytorch.loggers import CSVLogger
 
 from tests.planted import planted_corpus
 from topicstrata import TopicModel
@@ -34,12 +36,13 @@ def test_a_broken_run_resumes_to_the_same_weights(name, corpus, tmp_path, monkey
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         interfere(patch, model_class(name), 3, lambda terms: 1 / 0)
         estimator(name).fit(corpus, **job)
+    logger = CSVLogger(tmp_path)
     with monkeypatch.context() as patch:
         interfere(patch, model_class(name), 2, lambda terms: pytest.fail("It started again."))
-        resumed = estimator(name).fit(corpus, **job).fitted_.module
+        resumed = estimator(name).fit(corpus, logger=logger, **job).fitted_.module
     unbroken = estimator(name).fit(corpus).fitted_.module
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict(), rtol=0, atol=0)
-    assert len(resumed.history) == 6
+    assert pd.read_csv(f"{logger.log_dir}/metrics.csv")["epoch"].tolist() == list(range(6))
 
 
 def test_a_non_finite_loss_is_named_and_the_good_checkpoint_kept(corpus, tmp_path, monkeypatch):
@@ -58,6 +61,12 @@ def test_divergence_ends_in_a_message(name, corpus):
     model.options["learning_rate"] = 1e30
     with pytest.raises(TrainingError, match="not finite"):
         model.fit(corpus)
+
+
+@pytest.mark.parametrize("job", [{"devices": 0}, {"accelerator": "cuda", "devices": 99}])
+def test_devices_that_are_not_there_are_refused(corpus, job):
+    with pytest.raises(InputError, match="devices"):
+        TopicModel("nsem_gmhtm", n_topics=(2, 4), max_epochs=1).fit(corpus, **job)
 
 
 def test_a_cut_checkpoint_is_refused(corpus, tmp_path):

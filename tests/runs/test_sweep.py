@@ -38,7 +38,9 @@ def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder,
     assert "This model has one level" in output
     (first,) = tmp_path.glob("planted/nsem_gmhtm-2_4-seed0-*")
     scores = read(first / "metrics.json")
-    assert read_wandb(first)["config"]["logger"]["group"] == tmp_path.name
+    logged = read_wandb(first)["config"]["logger"]
+    assert logged["group"] == tmp_path.name
+    assert "model=nsem_gmhtm" in logged["name"].split()
 
     output, code = launch(*common, "trainer.devices=1,2")
     assert code == 0, output

@@ -39,7 +39,7 @@ def fit(options: Namespace) -> None:
     with folder.claim(identity(model, corpus, excerpts), options.overwrite, "add --overwrite"):
         terminal.show_figures("Corpus", corpus.statistics())
         model.fit(corpus, checkpoint=folder.checkpoint)
-        folder.finish(model, corpus, excerpts)
+        folder.finish(folder.write_results(model, corpus, excerpts))
 
 
 def apply(options: Namespace) -> None:
@@ -58,7 +58,8 @@ def apply(options: Namespace) -> None:
 
 def report(options: Namespace) -> None:
     folder = RunFolder(options.folder)
-    explorer = folder.explorer(not options.no_excerpts, options.umap)
+    explorer = folder.explorer(options.umap)
+    explorer = explorer.without_excerpts() if options.no_excerpts else explorer
     explorer.save(folder.report)
     terminal.say(f"Wrote {folder.report}")
     if options.figures:

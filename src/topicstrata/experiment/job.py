@@ -54,8 +54,9 @@ def run_job(settings: dict[str, Any], path: Path) -> None:
         terminal.show_figures("Corpus", corpus.statistics())
         with tracking(settings, corpus, path) as tracker:
             model.fit(corpus, checkpoint=folder.checkpoint, logger=tracker.logger, **job)
-            scores = folder.finish(model, corpus, settings["excerpts"])
-            tracker.log_results(model.fitted_, scores, folder)
+            explorer = folder.write_results(model, corpus, settings["excerpts"])
+            tracker.log_results(model.fitted_, explorer)
+            folder.finish(explorer)
 
 
 def _load_corpus(settings: Mapping[str, Any]) -> Corpus:

@@ -45,11 +45,11 @@ def register() -> None:
 
 def task(config: DictConfig) -> None:
     launch = HydraConfig.get()
-    folder = Path(launch.runtime.output_dir)
     if launch.mode == RunMode.MULTIRUN:
         with plain_errors(SWEEP_AGAIN):
-            sweep.run_apart(config, folder, Path(launch.sweep.dir).resolve())
+            sweep.run_apart(config, launch)
     else:
+        folder = Path(launch.runtime.output_dir)
         with plain_errors(f"run the same command with hydra.run.dir={folder}"):
             run_job(resolved(config), folder)
 

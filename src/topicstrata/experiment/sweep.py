@@ -8,10 +8,12 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
 
+from hydra.conf import HydraConf
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
@@ -24,6 +26,7 @@ from topicstrata.terminal import say
 
 FAILURE = "failure.txt"
 LOG = "job.log"
+QUOTES = "'\""
 INCIDENTAL = {"hydra", "launcher", "logger", "overwrite", "paths"}  # They change no result.
 
 
@@ -40,11 +43,25 @@ def job_folder(_root_: DictConfig) -> str:
     return f"{dataset}/{'-'.join(filter(None, parts))}"
 
 
-def run_apart(config: DictConfig, folder: Path, sweep: Path) -> None:
+def job_name(overrides: Iterable[str]) -> str:
+    """What sets a job apart from the defaults.
+
+    >>> job_name(["experiment=ablation", "dataset.path='/data/news'", "logger=online", "seed=1"])
+    'dataset.path=news seed=1'
+    """
+    parts = []
+    for key, _, value in (override.lstrip("+").partition("=") for override in overrides):
+        if key.partition(".")[0] not in {*INCIDENTAL, "experiment"}:
+            parts.append(f"{key}={Path(value.strip(QUOTES)).name}")
+    return " ".join(parts) or "defaults"
+
+
+def run_apart(config: DictConfig, launch: HydraConf) -> None:
     """Run one job, and note its failure instead of raising it."""
     if pool_owner := parent_process():
         worker.exit_with(pool_owner.pid)
-    name = folder.relative_to(sweep).as_posix() if folder.is_relative_to(sweep) else folder.name
+    folder, sweep = Path(launch.runtime.output_dir), Path(launch.sweep.dir).resolve()
+    name = job_name(launch.overrides.task)
     try:
         settings = resolved(config)
         settings["logger"] = {"group": sweep.name, "name": name} | settings["logger"]

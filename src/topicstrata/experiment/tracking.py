@@ -10,7 +10,7 @@ from lightning.pytorch.loggers import WandbLogger
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitted import Fitted
-from topicstrata.run_folder import RunFolder
+from topicstrata.report.explorer import Explorer
 from topicstrata.tables import relation_table, topic_table
 
 RELATIONS_PER_LEVEL = 100
@@ -20,7 +20,7 @@ class Tracker:
     def __init__(self, run: Any) -> None:
         self.run, self.logger = run, WandbLogger(experiment=run)
 
-    def log_results(self, fitted: Fitted, scores: Mapping[str, Any], folder: RunFolder) -> None:
+    def log_results(self, fitted: Fitted, explorer: Explorer) -> None:
         import wandb
 
         if self.run.disabled:
@@ -32,9 +32,10 @@ class Tracker:
             "relations": relation_table(fitted, RELATIONS_PER_LEVEL),
         }
         # The documents' text stays out of W&B.
-        page = wandb.Html(folder.explorer(excerpts=False, umap=False).html(), inject=False)
+        page = wandb.Html(explorer.without_excerpts().html(), inject=False)
+        scores = by_level(explorer.summary["scores"])
         self.run.log(
-            {f"scores/{name}": value for name, value in by_level(scores).items()}
+            {f"scores/{name}": value for name, value in scores.items()}
             | {name: wandb.Table(dataframe=table) for name, table in tables.items() if len(table)}
             | {"report": page}
         )

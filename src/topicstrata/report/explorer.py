@@ -2,11 +2,13 @@
 
 import html
 import json
+from copy import deepcopy
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, Self
 
 from topicstrata.files import write_text
 
@@ -26,6 +28,12 @@ class Explorer:
             data=json.dumps(self.summary, ensure_ascii=False).replace("<", "\\u003c"),
             script="\n".join((page / name).read_text("utf-8") for name in SCRIPTS),
         )
+
+    def without_excerpts(self) -> Self:
+        summary = deepcopy(self.summary)
+        for document in chain.from_iterable(summary["corpus"].get("documents", [])):
+            document.pop("excerpt", None)
+        return type(self)(summary)
 
     def save(self, path: str | Path) -> None:
         write_text(Path(path), self.html())

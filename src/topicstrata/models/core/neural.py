@@ -96,6 +96,9 @@ class NeuralModel(Model, LightningModule):
         self.trainer.should_stop = self.has_stalled()
 
     def on_train_start(self) -> None:
+        earlier, self.history = self.history, []
+        for record in earlier:  # The logger of a resumed run gets the whole curve.
+            self.record_epoch(record, self.logger)
         self.trainer.should_stop = self.has_stalled()  # It may resume a run that had stopped.
 
     @torch.no_grad()

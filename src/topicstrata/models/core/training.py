@@ -2,27 +2,22 @@
 
 import ctypes
 import logging
-import math
 import platform
 import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from time import monotonic
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 import torch
 from lightning import Callback, LightningDataModule, LightningModule, Trainer
-from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.utilities.warnings import PossibleUserWarning
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from topicstrata.errors import InputError, TrainingError
-from topicstrata.files import atomic
 from topicstrata.models.core.base import Job
+from topicstrata.models.core.checkpoints import AtomicWriter, LastCheckpoint, resumable
 
 
 def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job: Job) -> None:
@@ -32,23 +27,23 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
         callbacks.append(LastCheckpoint(job.checkpoint, job.checkpoint_seconds))
     _keep_freed_memory()
     on_interrupt = signal.getsignal(signal.SIGINT)
-    default_accelerator = "cuda" if torch.cuda.is_available() else "cpu"
     with _quiet_lightning(), _flushing_denormals():
         trainer = Trainer(
             max_epochs=n_epochs,
-            accelerator=default_accelerator if job.accelerator == "auto" else job.accelerator,
+            accelerator=_accelerator(job),
             devices=job.devices,
             num_nodes=job.num_nodes,
             strategy="ddp_find_unused_parameters_true" if job.n_processes > 1 else "auto",
             logger=job.logger or False,  # type: ignore[arg-type]
             callbacks=callbacks,
+            plugins=[AtomicWriter()],
             enable_checkpointing=job.checkpoint is not None,
             enable_progress_bar=False,
             enable_model_summary=False,
             use_distributed_sampler=False,
         )
         try:
-            trainer.fit(module, data, ckpt_path=_resumable(job.checkpoint), weights_only=True)
+            trainer.fit(module, data, ckpt_path=resumable(job.checkpoint), weights_only=True)
         except SystemExit as error:  # Lightning turns Ctrl-C into an exit, and then ignores it.
             if isinstance(error.__context__, KeyboardInterrupt):
                 signal.signal(signal.SIGINT, on_interrupt)
@@ -60,26 +55,6 @@ def train(module: LightningModule, data: LightningDataModule, n_epochs: int, job
             raise TrainingError(f"{error}\nThe last good checkpoint is {job.checkpoint}") from None
     module.zero_grad()
     module.trainer = None  # It holds the corpus and the optimiser.
-
-
-class LastCheckpoint(Checkpoint):
-    """Keeps one checkpoint: written after the first epoch, then every so often, and at the end.
-
-    Lightning runs a `Checkpoint` after the module's own hooks, so a failed epoch is never saved.
-    """
-
-    def __init__(self, path: Path, seconds: float) -> None:
-        self.path, self.seconds, self.saved_at = path, seconds, -math.inf
-
-    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        is_last = trainer.current_epoch + 1 == trainer.max_epochs or trainer.should_stop
-        if trainer.strategy.broadcast(is_last or monotonic() - self.saved_at >= self.seconds):
-            if trainer.is_global_zero:
-                with atomic(self.path) as draft:
-                    trainer.save_checkpoint(draft, weights_only=False)
-            else:  # Every rank must take part; only the first writes.
-                trainer.save_checkpoint(self.path, weights_only=False)
-            self.saved_at = monotonic()
 
 
 class EpochProgress(Callback):
@@ -104,16 +79,15 @@ class EpochProgress(Callback):
         self.progress.stop()
 
 
-def _resumable(checkpoint: Path | None) -> Path | None:
-    if checkpoint is None or not checkpoint.exists():
-        return None
-    try:
-        with ZipFile(checkpoint) as archive:
-            if archive.testzip() is None:
-                return checkpoint
-    except BadZipFile:
-        pass
-    raise InputError(f"{checkpoint} is damaged. Delete it to train from the start.")
+def _accelerator(job: Job) -> str:
+    n_gpus = torch.cuda.device_count()
+    if job.accelerator not in ("auto", "cpu", "cuda", "gpu"):
+        raise InputError(f"accelerator is {job.accelerator!r}; choose from auto, cpu, cuda.")
+    if job.accelerator == "cpu" or (job.accelerator == "auto" and not torch.cuda.is_available()):
+        return "cpu"
+    if job.devices > n_gpus:
+        raise InputError(f"This run asks for {job.devices} CUDA devices, and there are {n_gpus}.")
+    return "cuda"
 
 
 @contextmanager
