@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from rich.text import Text
 
 from topicstrata.data.folder import read_folder
 from topicstrata.data.preparation import choose_tokenizer
@@ -15,6 +16,8 @@ from topicstrata.data.readers.source import Source
 from topicstrata.errors import InputError
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.metrics.topics import list_scores
+
+WORD = re.compile(r"""[^\s\0,;"'\[\]]+""")
 
 
 def score_lists(path: Path, source: Source, language: str | None) -> dict[str, Any]:
@@ -48,7 +51,7 @@ def _read_lists(path: Path) -> list[list[str]]:
     lists = []
     with open_text(path) as lines:
         for number, line in enumerate(lines, 1):
-            words = list(dict.fromkeys(re.findall(r"""[^\s,;"'\[\]]+""", line)))
+            words = list(dict.fromkeys(WORD.findall(Text.from_ansi(line).plain)))
             if len(words) == 1:
                 raise InputError(f"Line {number} of {path} has one word. Give a topic a line.")
             lists += [words] if words else []

@@ -69,7 +69,8 @@ def test_the_other_formats_give_the_same_rows(tmp_path):
     frame.to_parquet(tmp_path / "a.parquet")
     frame.to_excel(tmp_path / "a.xlsx", index=False, startrow=2)
     frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
-    for name in ("a.parquet", "a.xlsx", "a.jsonl"):
+    frame.to_json(tmp_path / "a.json", orient="records", indent=2)
+    for name in ("a.parquet", "a.xlsx", "a.jsonl", "a.json"):
         assert read(tmp_path / name) == ROWS[:4]
     (tmp_path / "hub").mkdir()
     frame.to_parquet(tmp_path / "hub" / "train.parquet")
@@ -79,6 +80,11 @@ def test_the_other_formats_give_the_same_rows(tmp_path):
 def test_numbers_used_as_ids_come_back_as_typed(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"id": 1.10, "text": "a"}\n\n{"id": 12345678901234567890}')
     assert read(tmp_path / "a.jsonl") == [("1.10", "a"), ("12345678901234567890", "")]
+
+
+def test_a_json_key_may_first_appear_late(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n' * 300 + '{"text": "b", "id": "last"}')
+    assert read(tmp_path / "a.jsonl")[-1] == ("last", "b")
     pd.DataFrame({"id": [7, None], "text": ["a", "b"]}).to_excel(tmp_path / "a.xlsx", index=False)
     assert read(tmp_path / "a.xlsx") == [("7", "a"), ("", "b")]
 

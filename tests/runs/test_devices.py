@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pandas as pd
+from lightning.fabric.plugins.environments.lightning import find_free_network_port
 
 from tests.commands import ROOT, quick, start_training
 from tests.models.test_training import NEURAL
@@ -22,3 +23,18 @@ def test_two_processes_leave_one_run(corpus_folder, corpus, tmp_path):
     assert output.count("Scores") == 1
     assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1
     assert len(pd.read_csv(tmp_path / "run" / "documents.csv")) == len(corpus)
+
+
+def test_two_nodes_leave_one_run(corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("MASTER_ADDR", "127.0.0.1")
+    monkeypatch.setenv("MASTER_PORT", str(find_free_network_port()))
+    nodes = []
+    for rank in "01":
+        monkeypatch.setenv("NODE_RANK", rank)
+        own = "trainer.num_nodes=2", "trainer.accelerator=cpu", f"hydra.run.dir={tmp_path / rank}"
+        nodes.append(start_training(*quick(corpus_folder), *own))
+    outputs = [node.communicate(timeout=600)[0] for node in nodes]
+    assert [node.returncode for node in nodes] == [0, 0], outputs
+    assert "MEMBER: 2/2" in outputs[1]
+    assert list(tmp_path.glob("*/metrics.json")) == [tmp_path / "0" / "metrics.json"]
+    assert not list(tmp_path.glob("1/*"))

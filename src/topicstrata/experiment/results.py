@@ -20,7 +20,11 @@ def collect(sweep: Path) -> pd.DataFrame:
     rows = [_row(run) for run in runs if (run / "run.json").exists()]
     if not rows:
         raise InputError(f"There is no finished run in {sweep}")
-    return pd.DataFrame(rows).sort_values([*CONDITION, "seed"], ignore_index=True)
+    return pd.DataFrame(rows).sort_values([*CONDITION, "seed"], key=_in_order, ignore_index=True)
+
+
+def _in_order(column: pd.Series) -> pd.Series:
+    return column.str.zfill(30) if column.name == "sizes" else column  # So 50 is before 200.
 
 
 def _row(run: Path) -> dict[str, Any]:

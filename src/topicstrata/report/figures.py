@@ -1,5 +1,6 @@
 """The paper's four figures as vector graphics, and the relations as a graph file."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +23,9 @@ def figure(path: Path, size: tuple[float, float] = (7, 4.5)) -> Iterator[Axes]:
     with matplotlib.rc_context({"text.parse_math": False, "svg.fonttype": "none"}):
         canvas = Figure(size, layout="constrained")
         yield canvas.subplots()
-        with atomic(path) as draft:
+        with atomic(path) as draft, warnings.catch_warnings():
+            if path.suffix == ".svg":  # Its viewer supplies the letters that our font lacks.
+                warnings.filterwarnings("ignore", "Glyph .* missing")
             canvas.savefig(draft)
 
 

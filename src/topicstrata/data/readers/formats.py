@@ -5,15 +5,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from topicstrata.data.readers.table import HEAD, Row, Table, from_grid
+from topicstrata.data.readers.table import Row, Table, from_grid
 from topicstrata.data.text import MAX_CHARACTERS
 from topicstrata.errors import InputError
 
 SAMPLE_CHARACTERS = 30_000  # From which the dialect is told.
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: "")  # As typed.
 
 
 @contextmanager
@@ -82,19 +83,22 @@ def read_excel(path: Path, options: Any) -> Table:
     return from_grid(str(path), enumerate(rows, 1), options.text_column)
 
 
-def read_json_lines(path: Path, options: Any) -> Table:
-    def records() -> Iterator[dict[str, Any]]:
-        with open_text(path, options.encoding) as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    yield _record(line, f"Line {number} of {path}")
+def read_records(path: Path, options: Any) -> Table:
+    """JSON objects, one a line or all in one array. Any of them may bring a new column."""
+    encoding = options.encoding or _encoding(path)
 
-    stream = records()
-    head = list(islice(stream, HEAD))
-    if not head:
+    def records() -> Iterator[dict[str, Any]]:
+        with open_text(path, encoding) as file:
+            for number, line in enumerate(file, 1):
+                if line.lstrip().startswith("["):
+                    yield from _objects(line + file.read(), f"The array in {path}")
+                elif line.strip():
+                    yield from _objects(line, f"Line {number} of {path}")
+
+    columns = list(dict.fromkeys(chain.from_iterable(records())))
+    if not columns:
         raise InputError(f"{path} is empty.")
-    columns = list(dict.fromkeys(chain.from_iterable(head)))
-    rows = ([as_text(record.get(name)) for name in columns] for record in chain(head, stream))
+    rows = ([as_text(record.get(name)) for name in columns] for record in records())
     return Table(str(path), columns, rows)
 
 
@@ -172,19 +176,21 @@ def _encoding(path: Path) -> str:
     return encoding
 
 
-def _record(line: str, place: str) -> dict[str, Any]:
+def _objects(text: str, place: str) -> list[dict[str, Any]]:
+    advice = "Give one object a line, or one array of objects."
     try:
-        record = json.loads(line, parse_int=str, parse_float=str, parse_constant=lambda _: "")
+        value = _JSON.decode(text)
     except ValueError as error:
-        raise InputError(f"{place} is not JSON ({error}). Each line must be one object.") from error
-    if not isinstance(record, dict):
-        raise InputError(f"{place} is not a JSON object. Each line must be one.")
-    return record
+        raise InputError(f"{place} is not JSON ({error}). {advice}") from error
+    objects = value if isinstance(value, list) else [value]
+    if not all(isinstance(entry, dict) for entry in objects):
+        raise InputError(f"{place} holds something other than an object. {advice}")
+    return objects
 
 
 READERS: dict[str, Callable[[Path, Any], Table]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json_lines),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_records),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_excel),
     **dict.fromkeys([".txt", ".text"], read_lines),
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
