@@ -50,7 +50,7 @@ def time_python(file: Path, scratch: Path) -> None:
         return corpus_from_texts(stream, VocabularyRule(), tokenizer)
 
     corpus = call("count", count)
-    vectorizer = CountVectorizer(stop_words="english", min_df=2, max_df=0.5)
+    vectorizer = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
     call("  CountVectorizer.fit_transform", lambda: vectorizer.fit_transform(texts))
     call("word vectors", lambda: Embeddings("corpus").vectors(corpus, 0), 1)
     model = call("fit", lambda: TopicModel().fit(texts), 1)

@@ -9,4 +9,5 @@ sheet: null
 language: null
 min_documents: null
 max_words: null
+keep_repeated_lines: false
 test: 0.0  # The share of documents to hold out.

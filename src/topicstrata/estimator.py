@@ -45,6 +45,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         An ISO 639-1 code, for stop words. None tells it from the texts.
     min_documents, max_words, stop_words
         Bounds on the vocabulary, and words to drop besides the language's stop words.
+    keep_repeated_lines
+        Learn from every copy of a line that many texts have, such as a signature.
     max_epochs
         Replaces the model's own number of epochs.
     random_state
@@ -62,6 +64,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         min_documents: int | None = None,
         max_words: int = VocabularyRule.max_words,
         stop_words: Collection[str] = (),
+        keep_repeated_lines: bool = False,
         max_epochs: int | None = None,
         random_state: int | None = 0,
         verbose: bool = False,
@@ -74,6 +77,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self.min_documents = min_documents
         self.max_words = max_words
         self.stop_words = stop_words
+        self.keep_repeated_lines = keep_repeated_lines
         self.max_epochs = max_epochs
         self.random_state = random_state
         self.verbose = verbose
@@ -235,7 +239,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
                 "stop_words is a list of further words. `language` sets the usual ones."
             )
         rule = VocabularyRule(
-            self.min_documents, max_words=self.max_words, stop_words=frozenset(self.stop_words)
+            self.min_documents,
+            max_words=self.max_words,
+            stop_words=frozenset(self.stop_words),
+            keep_repeated_lines=self.keep_repeated_lines,
         )
         return corpus_from_texts(texts, rule, tokenizer)
 

@@ -41,7 +41,7 @@ def fit(
     with torch.no_grad():
         hierarchy = module.eval().hierarchy()
     fitted = Fitted(name, module, hierarchy, train.vocabulary, train.tokenizer, source)
-    fitted.prevalence = fitted.mean_shares(train.counts)
+    fitted.prevalence = fitted.mean_shares(corpus.for_fitting().counts)
     fitted.seconds = perf_counter() - start
     return fitted
 
@@ -52,7 +52,7 @@ def plan(
     """The documents, options and sizes that a fit would use. It refuses those that cannot work."""
     model = model_class(name)
     settings = model.options_type.of(name, options)
-    train = corpus.select(~corpus.held_out & corpus.has_words)
+    train = corpus.without_repeats().for_fitting()
     n_documents, n_words = train.counts.shape
     if min(n_documents, n_words) < 2:
         raise InputError("A model needs at least two documents and two words to learn from.")

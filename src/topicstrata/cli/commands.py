@@ -33,6 +33,7 @@ def fit(options: Namespace) -> None:
         options.min_documents,
         max_words=options.max_words or VocabularyRule.max_words,
         stop_words=frozenset(options.stop_words),
+        keep_repeated_lines=options.keep_repeated_lines,
     )
     corpus = Documents(options.source).corpus(options.language, rule, options.held_out)
     excerpts = not options.no_excerpts

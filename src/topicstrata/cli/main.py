@@ -38,25 +38,13 @@ def parser() -> ArgumentParser:
     add("--topics", type=_sizes, metavar="8,32,128", help="per level (default: to suit the corpus)")
     add("--seed", type=int, default=0)
     add("--epochs", type=int, help="replaces the model's own number")
-    add(
-        "--embeddings",
-        default="auto",
-        help="corpus, pretrained, random, transformer[:NAME], or a file",
-    )
-    add(
-        "--min-documents",
-        type=int,
-        help="that a word must be in (default: 2 to 10, by their number)",
-    )
+    sources = "corpus, pretrained, random, transformer[:NAME], or a file"
+    add("--embeddings", default="auto", help=sources)
+    add("--min-documents", type=int, help="that a word must be in (default: 2 to 10)")
     add("--max-words", type=int, help="in the vocabulary")
     add("--stop-words", type=lambda text: text.replace(",", " ").split(), default=[], metavar="A,B")
-    add(
-        "--held-out",
-        type=float,
-        default=0,
-        metavar="SHARE",
-        help="score on documents kept from the fit",
-    )
+    add("--keep-repeated-lines", action="store_true", help="learn from every copy of a signature")
+    add("--held-out", type=float, default=0, metavar="SHARE", help="of documents, to score on")
     add("--no-excerpts", action="store_true", help="keep the documents' text out of the results")
 
     add = command("apply", "cli.commands", "Give new documents their topics.")
@@ -69,9 +57,7 @@ def parser() -> ArgumentParser:
     add("folder", type=_existing, metavar="RUN")
     add("--no-excerpts", action="store_true", help="leave the documents' text out of the page")
     add("--umap", action="store_true", help="draw the map with UMAP (an extra)")
-    add(
-        "--figures", choices=["svg", "pdf"], help="also write the figures, and GEXF, to RUN/figures"
-    )
+    add("--figures", choices=["svg", "pdf"], help="also write figures, and GEXF, to RUN/figures")
 
     add = command("score", "cli.commands", "Rate any tool's word lists against a corpus.")
     add("lists", type=_existing, metavar="LISTS", help="one topic a line, strongest word first")

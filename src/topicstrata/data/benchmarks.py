@@ -24,8 +24,8 @@ AUTHORS_STOP_WORDS = ENGLISH_STOP_WORDS | {
     *("computer", "did", "didn", "does", "doesn", "doing", "don", "just", "kg", "km", "make"),
     *("quite", "really", "regarding", "say", "unless", "used", "using", "various"),
 }
-AUTHORS_RULE = VocabularyRule(50, 0.5, 100_000, AUTHORS_STOP_WORDS)
-WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000, ENGLISH_STOP_WORDS)
+AUTHORS_RULE = VocabularyRule(50, 0.5, 100_000, AUTHORS_STOP_WORDS, keep_repeated_lines=True)
+WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000, ENGLISH_STOP_WORDS, keep_repeated_lines=True)
 MIN_DISTINCT_WORDS = 3
 _ARTICLE_TITLE = re.compile(r"= [^=].* =")
 

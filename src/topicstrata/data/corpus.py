@@ -54,6 +54,8 @@ class Corpus:
         (n_documents,) mask of the documents that are only scored.
     labels, dates, excerpts
         (n_documents,) each. A missing label is "", and an excerpt is the start of a text.
+    repeats
+        The part of `counts` that is in lines which many documents repeat.
     word_vectors
         (n_words, width) pretrained vectors that came with the corpus.
     is_benchmark
@@ -69,6 +71,7 @@ class Corpus:
     labels: np.ndarray | None = None
     dates: np.ndarray | None = None
     excerpts: np.ndarray | None = None
+    repeats: sparse.csr_array | None = None
     name: str = "corpus"
     held_out_name: str = "test"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
@@ -90,7 +93,7 @@ class Corpus:
     def select(self, mask: np.ndarray) -> Self:
         if mask.all():
             return self
-        by_document = ("counts", "ids", "held_out", "labels", "dates", "excerpts")
+        by_document = ("counts", "ids", "held_out", "labels", "dates", "excerpts", "repeats")
         present = [name for name in by_document if getattr(self, name) is not None]
         return replace(self, **{name: getattr(self, name)[mask] for name in present})
 
@@ -102,6 +105,15 @@ class Corpus:
     def has_words(self) -> np.ndarray:
         return np.diff(self.counts.indptr) > 0
 
+    def for_fitting(self) -> Self:
+        return self.select(~self.held_out & self.has_words)
+
+    def without_repeats(self) -> Self:
+        if self.repeats is None:
+            return self
+        counts = as_counts(self.counts - self.repeats, len(self.vocabulary))
+        return replace(self, counts=counts, repeats=None)
+
     def for_tuning(self, share: float) -> Self:
         """Drop the test documents, and hold out a share of the training documents instead."""
         train = self.train
@@ -110,6 +122,7 @@ class Corpus:
     def statistics(self) -> dict[str, Any]:
         """The figures of the paper's Table 1, and a few more."""
         tokens = self.counts.data.sum(dtype=np.float64)
+        repeated = 0 if self.repeats is None else float(self.repeats.sum() / tokens)
         return {
             "name": self.name,
             "train_documents": int((~self.held_out).sum()),
@@ -119,6 +132,7 @@ class Corpus:
             "mean_length": round(float(tokens) / max(len(self), 1), 1),
             "labels": 0 if self.labels is None else len(set(self.labels.tolist()) - {""}),
             "empty_documents": int((~self.has_words).sum()),
+            "share_in_repeated_lines": round(repeated, 3),
         }
 
     def digest(self) -> str:
@@ -126,6 +140,8 @@ class Corpus:
         digest = hashlib.sha256("\n".join(self.vocabulary).encode())
         for array in (self.counts.indptr, self.counts.indices, self.counts.data, self.held_out):
             digest.update(array.data)
+        if self.repeats is not None:
+            digest.update(self.repeats.sum(1).data)
         if self.labels is not None:
             digest.update("\n".join(map(str, self.labels)).encode())
         return digest.hexdigest()

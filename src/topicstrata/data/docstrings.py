@@ -15,7 +15,7 @@ from topicstrata.errors import InputError
 
 MIN_WORDS = 25
 SECTION_WORDS = {"args", "parameters", "returns", "raises", "notes", "example", "examples"}
-RULE = VocabularyRule(10, 0.2, 3000, frozenset(SECTION_WORDS))
+RULE = VocabularyRule(10, 0.2, 3000, frozenset(SECTION_WORDS), keep_repeated_lines=True)
 
 # A pattern finds them twenty times faster than `ast` parses the files.
 _DOCSTRING = re.compile(r':\n +r?"""(.*?)"""', re.DOTALL)

@@ -1,6 +1,7 @@
 """Text to word counts, a chunk of documents at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -29,6 +30,7 @@ class VocabularyRule:
     max_share: float = 0.5
     max_words: int = 50_000
     stop_words: frozenset[str] = frozenset()  # Besides those of the language.
+    keep_repeated_lines: bool = False  # Else a line that many documents have is learned from once.
 
     def select(
         self, counts: sparse.csr_array, words: pl.Series, tokenizer: Tokenizer
@@ -51,15 +53,23 @@ class VocabularyRule:
 
 
 def count_words(
-    texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: Sequence[str] | None = None
+    texts: Iterable[Any],
+    tokenizer: Tokenizer,
+    vocabulary: Sequence[str] | None = None,
+    on_chunk: Callable[[pl.Series], None] | None = None,
 ) -> tuple[sparse.csr_array, pl.Series]:
     """(n_documents, n_words) counts, and the words: those of `vocabulary`, or else all."""
     known = pl.Series("word", [] if vocabulary is None else vocabulary, pl.String)
     blocks = [sparse.csr_array((0, 0), dtype=np.float32)]
     for chunk in text_chunks(texts):
-        # Arrow splits at whitespace, so the slower patterns see each distinct token only once.
-        tokens = pc.utf8_split_whitespace(pl.Series(chunk, dtype=pl.String).to_arrow())
-        encoded = tokens.values.dictionary_encode()
+        series = pl.Series(chunk, dtype=pl.String)
+        with ThreadPoolExecutor(1) as pool:  # Arrow's two steps use only one core.
+            aside = on_chunk and pool.submit(on_chunk, series.clone())
+            # Splitting at whitespace lets the slower patterns see each distinct token only once.
+            tokens = pc.utf8_split_whitespace(series.to_arrow())
+            encoded = tokens.values.dictionary_encode()
+        if aside:
+            aside.result()
         found = tokenizer.words(pl.Series(encoded.dictionary))
         flat = found.filter(found.list.len() > 0).explode().rename("word")
         if vocabulary is None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus, random_share
-from topicstrata.data.preparation import choose_tokenizer, corpus_from_counts
+from topicstrata.data.preparation import Tally, choose_tokenizer
 from topicstrata.data.readers.formats import READERS, read_hub, read_text_folder
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.data.readers.table import Table
@@ -41,10 +41,9 @@ class Documents:
     def corpus(self, language: str | None, rule: VocabularyRule, held_out: float = 0) -> Corpus:
         """To fit to. The vocabulary comes from the documents that are not held out."""
         tokenizer, texts = choose_tokenizer(self, language)
-        counts, words = count_words(texts, tokenizer)
-        mask = random_share(counts.shape[0], held_out)
-        fields = self._fields() | {"held_out": mask}
-        return corpus_from_counts(counts, words, rule, tokenizer, ~mask, **fields)
+        tally = Tally(texts, rule, tokenizer)
+        mask = random_share(tally.counts.shape[0], held_out)
+        return tally.corpus(~mask, held_out=mask, **self._fields())
 
     def counted_with(self, tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
         """To apply a model to."""
@@ -77,12 +76,17 @@ def file_corpus(
     test: float,
     min_documents: int | None,
     max_words: int | None,
+    keep_repeated_lines: bool,
     prefix: str = "",
     **columns: Any,
 ) -> Corpus:
     """Hydra's `dataset=file` and `dataset=hub`."""
     paths = [f"{prefix}{x}" for x in (path if isinstance(path, list) else [path])]
-    rule = VocabularyRule(min_documents, max_words=max_words or VocabularyRule.max_words)
+    rule = VocabularyRule(
+        min_documents,
+        max_words=max_words or VocabularyRule.max_words,
+        keep_repeated_lines=keep_repeated_lines,
+    )
     names = {key: str(value) for key, value in columns.items() if value is not None}
     language = "no" if language is False else language  # YAML reads Norwegian's code as false.
     return Documents(Source(paths, **names)).corpus(language, rule, test)
