@@ -4,39 +4,105 @@ import re
 import shlex
 
 import pandas as pd
+import pytest
+from hydra import compose, initialize_config_dir
 
-from tests.commands import ROOT
+from benchmarks import results_page
+from tests.commands import ROOT, train
 from tests.planted import N_TOPICS, as_texts, planted_corpus, recovered
 from topicstrata import TopicModel, models
 from topicstrata.cli.main import main
+from topicstrata.experiment import sweep
+from topicstrata.experiment.job import run_job
+from topicstrata.experiment.main import CONF, quoted, register
+
+SHORT = "trainer.max_epochs=1", "logger=none", "hydra.launcher.n_jobs=1"
+SMALL = "dataset.packages=[sklearn]", "dataset.per_package=150"
 
 
 def examples(page, language):
-    return re.findall(
-        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
-    )
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_page_on_your_own_texts(tmp_path, monkeypatch):
+def run_commands(page):
+    """Training is cut short, and a run that would download is only composed."""
+    for line in "".join(examples(page, "sh")).splitlines():
+        match shlex.split(line, comments=True):
+            case ["topicstrata", *arguments]:
+                main(arguments)
+            case ["python", "-m", "src.train", *overrides] if "dataset=nips" in overrides:
+                train(*overrides, "--cfg", "job")
+            case ["python", "-m", "src.train", *overrides]:
+                train(*overrides, *SHORT, *SMALL)
+            case other:
+                assert other[0] == "make"
+
+
+@pytest.fixture
+def workplace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sweep, "_run_process", lambda settings, at, _: run_job(settings, at))
     for name in ("reviews.csv", "more-reviews.csv"):
         pd.DataFrame({"text": as_texts(planted_corpus(80))}).to_csv(name, index=False)
     (tmp_path / "lists.txt").write_text("cata catb\n")
-    for line in "".join(examples("your-texts.md", "sh")).splitlines():
-        main(shlex.split(line)[1:])
-    exec(*examples("your-texts.md", "python"), names := {})
+    return tmp_path
+
+
+def test_the_readme(workplace):
+    run_commands("README.md")
+    assert (workplace / "run" / "report.html").exists()
+
+
+def test_the_page_on_your_own_texts(workplace):
+    run_commands("docs/your-texts.md")
+    exec(*examples("docs/your-texts.md", "python"), names := {})
     assert names["model"].topics()["name"][0] == "Shipping"
     assert len(pd.read_csv("topics.csv")) == 80
 
 
-def test_the_model_that_the_guide_adds(corpus, tmp_path, monkeypatch):
-    (tmp_path / "tiny.py").write_text(*examples("architecture.md", "python"))
+def test_the_page_on_experiments(workplace):
+    run_commands("docs/experiments.md")
+    results = pd.read_csv("multirun/ablation/results.csv")
+    assert results.groupby(["model", "ablation"]).size().tolist() == [1] * 8
+
+
+def test_each_option_of_a_group_that_the_page_lists_exists():
+    table = (ROOT / "docs/experiments.md").read_text("utf-8").split("| Group |")[1].split("\n\n")[0]
+    rows = [re.findall(r"`(\w+)`", row) for row in table.splitlines()[2:]]
+    assert len(rows) == 7
+    register()
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        for group, *options in rows:
+            for option in options:
+                config = compose("train", [quoted(f"{group}={option}")])
+                assert config.embeddings.kind == (option if group == "embeddings" else "auto")
+
+
+def test_the_model_that_the_guide_adds(corpus, corpus_folder, tmp_path, monkeypatch):
+    (tmp_path / "tiny.py").write_text(*examples("docs/architecture.md", "python"), "utf-8")
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "tiny.yaml").write_text(*examples("docs/architecture.md", "yaml"))
     monkeypatch.setattr(models, "__path__", [*models.__path__, str(tmp_path)])
-    model = TopicModel("tiny", n_topics=8, options={"batch_size": 50}).fit(corpus)
-    assert len(recovered(model.topic_word_)) == N_TOPICS
+    train(
+        *("--config-dir", tmp_path, "model=tiny", "model.batch_size=50", "topics.sizes=[8]"),
+        *("dataset=folder", f"dataset.path={corpus_folder}", "logger=none"),
+        f"hydra.run.dir={tmp_path / 'run'}",
+    )
+    assert len(recovered(TopicModel.load(tmp_path / "run" / "model").topic_word_)) == N_TOPICS
+
+
+def test_the_results_page_holds_the_committed_results():
+    page = results_page.PAGE.read_text("utf-8")
+    assert set(re.findall(r"<!-- (\w+) -->", page)) == set(results_page.tables())
+    assert results_page.filled(page) == page
 
 
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        for target, heading in re.findall(
+            r"\]\((?!http)([^)#]+)#?([^)]*)", page.read_text("utf-8")
+        ):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+            if heading:
+                text = (page.parent / target).read_text("utf-8").lower()
+                assert f"# {heading.replace('-', ' ')}\n" in text, f"{page.name}: {heading}"

@@ -1,6 +1,5 @@
 defaults:
-  - /schema/embeddings@_here_
+  - auto
   - _self_
 
 kind: corpus
-home: ${paths.data}

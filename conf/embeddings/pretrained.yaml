@@ -1,6 +1,5 @@
 defaults:
-  - /schema/embeddings@_here_
+  - auto
   - _self_
 
 kind: pretrained
-home: ${paths.data}

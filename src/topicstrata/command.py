@@ -40,7 +40,7 @@ def plain_errors(again: str = "run the same command again") -> Iterator[None]:
 
 @contextmanager
 def _lasting_objects() -> Iterator[None]:
-    """The libraries make a million objects that the collector would search again and again."""
+    """What the imports make never becomes garbage, so the collector need not search it."""
     gc.disable()
     try:
         yield

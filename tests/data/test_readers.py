@@ -64,6 +64,15 @@ def test_any_text_survives_a_csv(tmp_path_factory, texts, delimiter):
     assert read(path) == rows
 
 
+@given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=10))
+def test_any_id_and_text_survive_json_and_parquet(tmp_path_factory, rows):
+    folder, frame = tmp_path_factory.mktemp("table"), pd.DataFrame(rows, columns=["id", "text"])
+    frame.to_parquet(folder / "a.parquet")
+    frame.to_json(folder / "a.jsonl", orient="records", lines=True)
+    (folder / "a.json").write_text(json.dumps(frame.to_dict("records"), indent=1))
+    assert [read(path) for path in folder.iterdir()] == [rows] * 3
+
+
 def test_the_other_formats_give_the_same_rows(tmp_path):
     frame = pd.DataFrame(ROWS[:4], columns=["id", "text"])
     frame.to_parquet(tmp_path / "a.parquet")

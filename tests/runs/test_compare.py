@@ -34,6 +34,14 @@ def test_seeds_are_averaged_and_the_paper_cited_only_on_its_corpora(
     assert len(list(tmp_path.glob(f"plots/{dataset}/*.svg"))) == 4
 
 
+def test_an_unfinished_run_is_left_out_and_counted(tmp_path, capsys):
+    for seed in (0, 1):
+        write_run(tmp_path / str(seed), 0.2 + seed, seed=seed)
+    (tmp_path / "1" / "metrics.json").unlink()
+    assert "| 0.200 [0.307] |" in tables(tmp_path)
+    assert "1 of the runs have not finished" in capsys.readouterr().out
+
+
 def test_runs_that_differ_in_more_than_the_seed_are_kept_apart(tmp_path):
     changes = [{}, {"embeddings": "corpus 64"}, {"devices": 2}, {"documents": "y"}, {}]
     for number, change in enumerate(changes):

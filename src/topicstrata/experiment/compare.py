@@ -41,6 +41,8 @@ def compare(options: Namespace) -> None:
     write_text(sweep / "tables.md", "\n".join(markdown))
     write_text(sweep / "tables.tex", "\n".join(latex))
     say("\n".join(markdown))
+    if n_unfinished := len(list(sweep.rglob("run.json"))) - len(results):
+        say(f"{n_unfinished} of the runs have not finished, and are left out.")
     say(f"Wrote results.csv, tables.md, tables.tex and plots/ in {sweep}")
 
 

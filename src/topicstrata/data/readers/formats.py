@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
+from topicstrata.data.readers.source import Source
 from topicstrata.data.readers.table import Row, Table, from_grid
 from topicstrata.data.text import MAX_CHARACTERS
 from topicstrata.errors import InputError
@@ -29,18 +30,18 @@ def open_text(
         raise InputError(f"{path} cannot be read as {encoding}: {error}") from error
 
 
-def read_lines(path: Path, options: Any) -> Table:
+def read_lines(path: Path, source: Source) -> Table:
     def rows() -> Iterator[Row]:
-        with open_text(path, options.encoding) as lines:
+        with open_text(path, source.encoding) as lines:
             yield from ([line.rstrip("\n")] for line in lines if line.strip())
 
     return Table(str(path), ["text"], rows())
 
 
-def read_delimited(path: Path, options: Any) -> Table:
+def read_delimited(path: Path, source: Source) -> Table:
     from clevercsv import Detector
 
-    encoding = options.encoding or _encoding(path)
+    encoding = source.encoding or _encoding(path)
     with open_text(path, encoding, newline="") as file:
         sample = file.read(SAMPLE_CHARACTERS).replace("\0", " ")
     found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
@@ -63,10 +64,10 @@ def read_delimited(path: Path, options: Any) -> Table:
                     f'properly ({error}). Inside a quoted text, write a quote as "".'
                 ) from error
 
-    return from_grid(str(path), lines(), options.text_column, delimiter)
+    return from_grid(str(path), lines(), source.text_column, delimiter)
 
 
-def read_excel(path: Path, options: Any) -> Table:
+def read_excel(path: Path, source: Source) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -76,16 +77,16 @@ def read_excel(path: Path, options: Any) -> Table:
     except CalamineError as error:
         raise InputError(f"{path} is not a whole workbook: {error}") from error
     filled = [name for name, sheet in sheets.items() if sheet.height]
-    chosen = options.sheet or (filled[0] if len(filled) == 1 else None)
+    chosen = source.sheet or (filled[0] if len(filled) == 1 else None)
     if chosen not in filled:
         raise InputError(f"Choose a sheet of {path}. Those that hold data are {filled}.")
     rows = (tuple(map(as_text, row)) for row in sheets[chosen].to_python())
-    return from_grid(str(path), enumerate(rows, 1), options.text_column)
+    return from_grid(str(path), enumerate(rows, 1), source.text_column)
 
 
-def read_records(path: Path, options: Any) -> Table:
+def read_records(path: Path, source: Source) -> Table:
     """JSON objects, one a line or all in one array. Any of them may bring a new column."""
-    encoding = options.encoding or _encoding(path)
+    encoding = source.encoding or _encoding(path)
 
     def records() -> Iterator[dict[str, Any]]:
         with open_text(path, encoding) as file:
@@ -102,7 +103,7 @@ def read_records(path: Path, options: Any) -> Table:
     return Table(str(path), columns, rows)
 
 
-def read_parquet(path: Path, options: Any) -> Table:
+def read_parquet(path: Path, source: Source) -> Table:
     from pyarrow import ArrowException, parquet
 
     def rows() -> Iterator[Row]:
@@ -117,7 +118,7 @@ def read_parquet(path: Path, options: Any) -> Table:
     return Table(str(path), list(next(stream)), stream)
 
 
-def read_text_folder(folder: Path, options: Any) -> Table:
+def read_text_folder(folder: Path, source: Source) -> Table:
     """Each text file is a document. Its path is its id, and its subfolder its label."""
     names = sorted(
         path.relative_to(folder)
@@ -130,18 +131,18 @@ def read_text_folder(folder: Path, options: Any) -> Table:
 
     def rows() -> Iterator[Row]:
         for name in names:
-            with open_text(folder / name, options.encoding) as file:
+            with open_text(folder / name, source.encoding) as file:
                 label = name.parts[0] if len(name.parts) > 1 else ""
                 yield file.read(MAX_CHARACTERS + 1), name.as_posix(), label
 
     return Table(str(folder), ["text", "id", "label"], rows())
 
 
-def read_hub(name: str, options: Any) -> Table:
+def read_hub(name: str, source: Source) -> Table:
     from datasets import load_dataset
 
     try:
-        data = load_dataset(name, options.config, split=options.split, revision=options.revision)
+        data = load_dataset(name, source.config, split=source.split, revision=source.revision)
     except Exception as error:  # The Hub client, Arrow and `datasets` share no error type.
         raise InputError(f"Could not load the data set {name}: {error}") from error
     return Table(name, data.column_names, arrow_rows(data.with_format("arrow").iter(2048)))
@@ -188,7 +189,7 @@ def _objects(text: str, place: str) -> list[dict[str, Any]]:
     return objects
 
 
-READERS: dict[str, Callable[[Path, Any], Table]] = {
+READERS: dict[str, Callable[[Path, Source], Table]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_records),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_excel),

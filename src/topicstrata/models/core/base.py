@@ -33,7 +33,7 @@ class Options:
         for name in values:
             if name not in known:
                 raise InputError(f"{model} has no option {name!r}; it has {', '.join(known)}.")
-        return cls(**values)
+        return cls(**{name: value for name, value in values.items() if value is not None})
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
