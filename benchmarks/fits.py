@@ -29,7 +29,7 @@ if __name__ == "__main__":
         from topicstrata.data.folder import read_folder
 
         corpus = read_folder(options.corpus)
-        print("| Model | An epoch | Rest of the fit | Rest of the command | Transform | GB |")
+        print("| Model | An epoch | Rest of the fit | Rest of the command | Transform | GiB |")
         for name, (seconds, gigabytes) in runs.items():
             scores = json.loads(Path(scratch, name, "metrics.json").read_text())
             epoch, fit = scores["seconds_per_epoch"], scores["fit_seconds"]

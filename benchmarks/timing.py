@@ -12,7 +12,7 @@ PROGRAM, TRAIN = (Path(sys.executable).with_name(x) for x in ("topicstrata", "to
 
 
 def measure(*arguments: Any, status: int = 0) -> tuple[float, float]:
-    """A command's seconds and peak gigabytes. It must end with `status`."""
+    """A command's seconds and peak GiB. It must end with `status`."""
     start = perf_counter()
     process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, ended, usage = os.wait4(process.pid, 0)
@@ -23,7 +23,7 @@ def measure(*arguments: Any, status: int = 0) -> tuple[float, float]:
 
 def command(name: str, *arguments: Any, status: int = 0) -> None:
     seconds, gigabytes = measure(*arguments, status=status)
-    print(f"{name:44}{seconds:8.3f} s {gigabytes:5.2f} GB", flush=True)
+    print(f"{name:44}{seconds:8.3f} s {gigabytes:5.2f} GiB", flush=True)
 
 
 def call(name: str, function: Callable[[], Any], repeats: int = 3) -> Any:

@@ -12,7 +12,7 @@ from topicstrata.data.text import VocabularyRule, count_words
 from topicstrata.data.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
-texts = st.lists(st.text("abAÉéß²_1 .-\n\t'ж", max_size=40), max_size=8)
+texts = st.lists(st.text("abAÉéß²_1 .-\n\t\u00a0'ж", max_size=40), max_size=8)
 
 
 def bags(documents, tokenizer=None, vocabulary=None):
@@ -38,6 +38,10 @@ def test_chunks_do_not_change_the_counts(documents):
         patch.setattr(text, "CHARACTERS_PER_CHUNK", 100)
         patch.setattr(text, "TEXTS_PER_CHECK", 2)
         assert bags(documents) == whole
+
+
+def test_any_kind_of_space_ends_an_address():
+    assert bags(["see\u00a0www.example.org\u3000today"]) == [{"see": 1, "today": 1}]
 
 
 def test_counts_equal_count_vectorizers():

@@ -55,7 +55,7 @@ class VocabularyRule:
 def count_words(
     texts: Iterable[Any],
     tokenizer: Tokenizer,
-    vocabulary: Sequence[str] | None = None,
+    vocabulary: Sequence[str] | pl.Series | None = None,
     on_chunk: Callable[[pl.Series], None] | None = None,
 ) -> tuple[sparse.csr_array, pl.Series]:
     """(n_documents, n_words) counts, and the words: those of `vocabulary`, or else all."""
@@ -66,19 +66,20 @@ def count_words(
         with ThreadPoolExecutor(1) as pool:  # Arrow's two steps use only one core.
             aside = on_chunk and pool.submit(on_chunk, series.clone())
             # Splitting at whitespace lets the slower patterns see each distinct token only once.
-            tokens = pc.utf8_split_whitespace(series.to_arrow())
+            tokens = pc.ascii_split_whitespace(series.to_arrow())
             encoded = tokens.values.dictionary_encode()
         if aside:
             aside.result()
-        found = tokenizer.words(pl.Series(encoded.dictionary))
+        pieces = pc.utf8_split_whitespace(encoded.dictionary)  # At the rarer kinds of space.
+        found = tokenizer.words(pl.Series(pieces.values))
         flat = found.filter(found.list.len() > 0).explode().rename("word")
         if vocabulary is None:
             distinct = flat.unique(maintain_order=True)
             known = pl.concat([known, distinct.filter(~distinct.is_in(known.implode()))])
         other = len(known)  # One more column takes the words that are not wanted.
         columns = flat.replace_strict(known, np.arange(other), default=other).to_numpy()
-        starts = np.concatenate([[0], found.list.len().cum_sum()])
-        by_token = _incidence(encoded.indices.to_numpy(), tokens.offsets.to_numpy(), len(found))
+        starts = np.concatenate([[0], found.list.len().cum_sum()])[pieces.offsets]
+        by_token = _incidence(encoded.indices.to_numpy(), tokens.offsets.to_numpy(), len(pieces))
         blocks.append(by_token @ _incidence(columns, starts, other + 1)[:, :other])
     pa.default_memory_pool().release_unused()
     for block in blocks:
