@@ -10,6 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from topicstrata.compiled import kernel
+from topicstrata.data.batch import Batch
 
 CELLS_PER_BLOCK = 1 << 21
 N_STRIPES = 16  # Of a block's rows. Each has one table of tallies.
@@ -23,12 +24,9 @@ class Cooccurrence:
         self.n_words = counts.shape[1]
         by_word = counts.T.tocsr()
         by_word.data[:] = 1
-        self.index = [
-            array.astype(kind, copy=False)
-            for rows in (by_word, counts)
-            for array, kind in ((rows.indptr, "i8"), (rows.indices, "i4"))
-        ]
-        self.frequency = torch.from_numpy(np.diff(by_word.indptr)).float()  # (n_words,) documents
+        words, documents = Batch.of(by_word), Batch.of(counts)
+        self.index = words.offsets, words.words, documents.offsets, documents.words
+        self.frequency = words.offsets.diff().float()  # (n_words,) documents
         reach = by_word @ np.diff(counts.indptr).astype("f4")  # No word has more companions.
         self.reach = torch.from_numpy(reach).long().clamp(1, self.n_words)
         self.total = counts.shape[0] + 1  # So that no pair is in every document.

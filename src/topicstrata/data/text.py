@@ -17,9 +17,7 @@ from topicstrata.errors import InputError
 
 MAX_CHARACTERS = 20_000_000  # In one document.
 CHARACTERS_PER_CHUNK = 32_000_000
-TEXTS_PER_CHECK = (
-    64  # Checked together, as a Python loop over short texts costs more than counting.
-)
+TEXTS_PER_CHECK = 64  # A Python loop over short texts would cost more than counting them.
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,7 @@ def well_formed(text: object) -> str:
     ('', 'cut ?')
     """
     if isinstance(text, str):
-        return text.encode(errors="replace").decode()
+        return str(text) if text.isascii() else text.encode(errors="replace").decode()
     if str(text) not in ("None", "nan", "<NA>"):
         raise InputError(f"Each document must be a string, not {type(text).__name__}.")
     return ""

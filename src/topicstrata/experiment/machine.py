@@ -37,9 +37,7 @@ def share_of_machine(
         return
     if trainer["num_nodes"] > 1:
         raise InputError("A sweep's jobs can span several nodes only with launcher=slurm.")
-    n_processes = (
-        n_jobs * trainer["devices"] if n_jobs > 0 else cpu_count()
-    )  # joblib's -1 is "all".
+    n_processes = n_jobs * trainer["devices"] if n_jobs > 0 else cpu_count()  # -1 is every core.
     share = dict.fromkeys(THREAD_LIMITS, str(max(cpu_count() // max(n_processes, 1), 1)))
     if gpus := visible_gpus(trainer["accelerator"]):
         with holding(gpus, trainer["devices"], sweep) as held:

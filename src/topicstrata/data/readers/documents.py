@@ -64,7 +64,7 @@ class Documents:
         fields: dict[str, Any] = {"name": Path(self.tables[0].name).stem}
         for name, values in self.notes.items():
             if name == "ids" or any(values):
-                cells = [x if x.isascii() else well_formed(x) for x in values]
+                cells = list(map(well_formed, values))
                 fields[name] = _dates(cells) if name == "dates" else np.array(cells, dtype=object)
             values.clear()
         return fields

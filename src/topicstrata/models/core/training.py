@@ -80,12 +80,11 @@ class EpochProgress(Callback):
 
 
 def _accelerator(job: Job) -> str:
-    n_gpus = torch.cuda.device_count()
     if job.accelerator not in ("auto", "cpu", "cuda", "gpu"):
         raise InputError(f"accelerator is {job.accelerator!r}; choose from auto, cpu, cuda.")
     if job.accelerator == "cpu" or (job.accelerator == "auto" and not torch.cuda.is_available()):
         return "cpu"
-    if job.devices > n_gpus:
+    if job.devices > (n_gpus := torch.cuda.device_count()):
         raise InputError(f"This run asks for {job.devices} CUDA devices, and there are {n_gpus}.")
     return "cuda"
 

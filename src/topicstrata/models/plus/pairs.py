@@ -16,6 +16,7 @@ class PairScores:
 
     def __init__(self, counts: sparse.csr_array, n_listed: int) -> None:
         self.cooccurrence = Cooccurrence(counts)
+        self.risks = RISK * (self.cooccurrence.shared / -RISK_SCALE).exp()
         n_words = counts.shape[1]
         self.table = torch.empty(min(n_words, n_listed), n_words, dtype=torch.float16)
         self.row_of = torch.full((n_words,), -1)
@@ -31,8 +32,7 @@ class PairScores:
         if len(missing) > len(self._free_rows()):
             self.row_of[~torch.isin(torch.arange(len(self.row_of)), words)] = -1
         self.row_of[missing] = self._free_rows()[: len(missing)]
-        risks = RISK * (self.cooccurrence.shared / -RISK_SCALE).exp()
-        for block, others, scores in self.cooccurrence.companions(missing, bonus=-risks):
+        for block, others, scores in self.cooccurrence.companions(missing, bonus=-self.risks):
             rows = self.row_of[block]
             self.table[rows] = -RISK
             self.table[rows[:, None], others] = scores.half()
