@@ -9,13 +9,13 @@ from omegaconf import OmegaConf
 
 from topicstrata import TopicModel
 from topicstrata.data.corpus import Corpus, random_share
-from topicstrata.data.docstrings import docstring_corpus
-from topicstrata.data.folder import read_folder
-from topicstrata.data.preparation import corpus_from_texts
-from topicstrata.data.text import VocabularyRule
-from topicstrata.data.tokenizer import Tokenizer
-from topicstrata.evaluation import evaluate
+from topicstrata.data.datasets.docstrings import docstring_corpus
+from topicstrata.data.datasets.folder import read_folder
+from topicstrata.data.text.counting import VocabularyRule
+from topicstrata.data.text.preparation import corpus_from_texts
+from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.experiment.main import CONF
+from topicstrata.taxonomy.evaluation import evaluate
 
 SCORES = ["npmi", "npmi_strict", "tu", "overlap", "leaf_nmi", "accuracy", "fit_seconds", "training"]
 

@@ -8,7 +8,7 @@ from gensim.models import CoherenceModel
 
 from benchmarks.timing import call
 from topicstrata import TopicModel
-from topicstrata.data.folder import read_folder
+from topicstrata.data.datasets.folder import read_folder
 from topicstrata.metrics.coherence import N_TOP, Coherence
 
 if __name__ == "__main__":

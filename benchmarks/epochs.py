@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.dense_reference import dense_seconds_per_epoch
 from topicstrata import TopicModel
-from topicstrata.data.folder import read_folder
+from topicstrata.data.datasets.folder import read_folder
 from topicstrata.models.core.base import Shape
 from topicstrata.models.nsem_gmhtm import NsemGmhtm, NsemGmhtmOptions
 

@@ -31,12 +31,12 @@ def time_python(file: Path, scratch: Path) -> None:
     from sklearn.feature_extraction.text import CountVectorizer
 
     from topicstrata import TopicModel
-    from topicstrata.data.preparation import choose_tokenizer, corpus_from_texts
     from topicstrata.data.readers.documents import Documents
     from topicstrata.data.readers.source import Source
-    from topicstrata.data.text import VocabularyRule
+    from topicstrata.data.text.counting import VocabularyRule
+    from topicstrata.data.text.preparation import choose_tokenizer, corpus_from_texts
     from topicstrata.data.vectors import Embeddings
-    from topicstrata.evaluation import evaluate
+    from topicstrata.taxonomy.evaluation import evaluate
 
     table = pd.read_parquet(file)
     table.to_csv(scratch / "texts.csv", index=False)

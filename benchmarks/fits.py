@@ -26,7 +26,7 @@ if __name__ == "__main__":
         }
         # Imported late, because a command's peak memory would count what its parent held.
         from topicstrata import TopicModel
-        from topicstrata.data.folder import read_folder
+        from topicstrata.data.datasets.folder import read_folder
 
         corpus = read_folder(options.corpus)
         print("| Model | An epoch | Rest of the fit | Rest of the command | Transform | GiB |")

@@ -15,7 +15,7 @@ import torch
 from benchmarks.epochs import seconds_per_epoch
 from topicstrata import TopicModel
 from topicstrata.data.corpus import Corpus
-from topicstrata.data.folder import read_folder
+from topicstrata.data.datasets.folder import read_folder
 
 SIZES = [8, 32, 128]
 PEERS = {

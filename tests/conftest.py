@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.planted import planted_corpus
-from topicstrata.data.folder import write_folder
+from topicstrata.data.datasets.folder import write_folder
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -1,4 +1,4 @@
-_target_: topicstrata.data.benchmarks.authors_corpus
+_target_: topicstrata.data.datasets.benchmarks.authors_corpus
 name: 20news
 home: ${paths.data}
 url: https://raw.githubusercontent.com/nbnbhwyy/NSEM-GMHTM/698c4898cb1a4346d448eb7290f882dbc92f5970/data/20news/raw

@@ -1,4 +1,4 @@
-_target_: topicstrata.data.docstrings.docstring_corpus
+_target_: topicstrata.data.datasets.docstrings.docstring_corpus
 name: docstrings
 packages: [numpy, scipy, sklearn, torch, pandas, pyarrow, lightning, datasets, wandb, rich]
 per_package: 800

@@ -1,2 +1,2 @@
-_target_: topicstrata.data.folder.read_folder
+_target_: topicstrata.data.datasets.folder.read_folder
 path: ???

@@ -1,4 +1,4 @@
-_target_: topicstrata.data.benchmarks.wikitext_corpus
+_target_: topicstrata.data.datasets.benchmarks.wikitext_corpus
 name: wikitext103
 home: ${paths.data}
 repository: Salesforce/wikitext

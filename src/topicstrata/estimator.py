@@ -11,19 +11,21 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from topicstrata import browsing, fitting, storage
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
-from topicstrata.data.preparation import choose_tokenizer, corpus_from_texts
-from topicstrata.data.text import VocabularyRule, count_words, well_formed
+from topicstrata.data.text.counting import VocabularyRule, count_words, well_formed
+from topicstrata.data.text.preparation import choose_tokenizer, corpus_from_texts
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
-from topicstrata.fitted import Fitted
+from topicstrata.fitting import fit as fitting
+from topicstrata.fitting import storage
+from topicstrata.fitting.fitted import Fitted
 from topicstrata.hierarchy import topic_id
 from topicstrata.models import DEFAULT_MODEL
 from topicstrata.models.core.base import Job
 from topicstrata.report.explorer import Explorer
-from topicstrata.summary import describe_corpus, summarize
-from topicstrata.tables import document_table, topic_table
+from topicstrata.taxonomy import browsing
+from topicstrata.taxonomy.summary import describe_corpus, summarize
+from topicstrata.taxonomy.tables import document_table, topic_table
 
 Documents: TypeAlias = Iterable[str] | sparse.sparray | sparse.spmatrix | Corpus
 

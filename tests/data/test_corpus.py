@@ -9,8 +9,8 @@ from scipy import sparse
 
 from topicstrata.data.cooccurrence import SHRINKAGE, Cooccurrence
 from topicstrata.data.corpus import as_counts
-from topicstrata.data.docstrings import docstring_corpus
-from topicstrata.data.folder import read_folder
+from topicstrata.data.datasets.docstrings import docstring_corpus
+from topicstrata.data.datasets.folder import read_folder
 from topicstrata.data.vectors import Embeddings, parse_vectors
 from topicstrata.errors import InputError
 

@@ -9,10 +9,10 @@ from scipy import sparse
 from tests.planted import N_TOPICS, VOCABULARY, planted_corpus, recovered
 from topicstrata import TopicModel
 from topicstrata.errors import InputError
-from topicstrata.evaluation import evaluate
 from topicstrata.experiment.main import CONF
 from topicstrata.models import model_class, model_names
-from topicstrata.tables import topic_table
+from topicstrata.taxonomy.evaluation import evaluate
+from topicstrata.taxonomy.tables import topic_table
 
 pytestmark = pytest.mark.parametrize("name", model_names(), scope="module")
 

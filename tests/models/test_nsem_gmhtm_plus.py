@@ -9,10 +9,10 @@ from torch.distributions import Categorical, Independent, MixtureSameFamily, Nor
 from tests.planted import WORDS_PER_TOPIC
 from topicstrata import TopicModel
 from topicstrata.metrics.documents import nmi
-from topicstrata.models.plus.clustering import group_leaves
-from topicstrata.models.plus.encoder import VARIANCE, MixturePrior
-from topicstrata.models.plus.lists import WordLists
-from topicstrata.models.plus.pairs import PairScores
+from topicstrata.models.nsem_gmhtm_plus.clustering import group_leaves
+from topicstrata.models.nsem_gmhtm_plus.encoder import VARIANCE, MixturePrior
+from topicstrata.models.nsem_gmhtm_plus.lists import WordLists
+from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
 
 
 def fit(corpus, epochs=30, **options):

@@ -4,17 +4,17 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from topicstrata import terminal
 from topicstrata.data.readers.documents import Documents
-from topicstrata.data.text import VocabularyRule
+from topicstrata.data.text.counting import VocabularyRule
 from topicstrata.data.vectors import KINDS, Embeddings
 from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
-from topicstrata.fitting import as_sizes
-from topicstrata.run_folder import RunFolder, identity
-from topicstrata.spreadsheet import write_csv
-from topicstrata.tables import document_table
-from topicstrata.word_lists import score_lists
+from topicstrata.fitting.fit import as_sizes
+from topicstrata.runs.folder import RunFolder, identity
+from topicstrata.runs.word_lists import score_lists
+from topicstrata.support import terminal
+from topicstrata.support.spreadsheet import write_csv
+from topicstrata.taxonomy.tables import document_table
 
 
 def fit(options: Namespace) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from topicstrata.command import plain_errors, run_command
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.models import DEFAULT_MODEL, model_names
+from topicstrata.support.command import plain_errors, run_command
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

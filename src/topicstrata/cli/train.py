@@ -1,6 +1,6 @@
 """The `topicstrata-train` command."""
 
-from topicstrata.command import run_command
+from topicstrata.support.command import run_command
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
@@ -17,18 +18,21 @@ class Batch:
     words: Tensor  # (n_entries,) int32
     counts: Tensor  # (n_entries,) float32
     n_words: int
+    vectors: Tensor | None = None  # (n_documents, width), from a document encoder.
 
     @classmethod
-    def of(cls, counts: sparse.csr_array) -> Self:
+    def of(cls, counts: sparse.csr_array, vectors: np.ndarray | None = None) -> Self:
         offsets, words, values = map(torch.from_numpy, (counts.indptr, counts.indices, counts.data))
-        return cls(offsets.long(), words.int(), values.float(), counts.shape[1])
+        dense = None if vectors is None else torch.tensor(vectors, dtype=torch.float32)
+        return cls(offsets.long(), words.int(), values.float(), counts.shape[1], dense)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def to(self, device: torch.device | str, **_: Any) -> Self:
         tensors = (tensor.to(device) for tensor in (self.offsets, self.words, self.counts))
-        return type(self)(*tensors, self.n_words)  # type: ignore[call-arg, arg-type]
+        vectors = None if self.vectors is None else self.vectors.to(device)
+        return type(self)(*tensors, self.n_words, vectors)  # type: ignore[call-arg, arg-type]
 
     def with_counts(self, counts: Tensor) -> Self:
         """The same entries with other values."""

@@ -9,8 +9,8 @@ from numba import njit, prange, uint32
 from scipy import sparse
 from torch import Tensor
 
-from topicstrata.compiled import kernel
 from topicstrata.data.batch import Batch
+from topicstrata.support.compiled import kernel
 
 CELLS_PER_BLOCK = 1 << 21
 N_STRIPES = 16  # Of a block's rows. Each has one table of tallies.

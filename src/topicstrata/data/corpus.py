@@ -9,11 +9,15 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from topicstrata.data.tokenizer import Tokenizer
+from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 ROWS_PER_CHUNK = 8192
 EXCERPT_LENGTH = 500
+BY_DOCUMENT = (
+    *("counts", "ids", "held_out", "labels", "dates", "excerpts"),
+    *("unknown", "document_vectors", "repeats"),
+)
 
 
 def as_counts(matrix: Any, n_words: int) -> sparse.csr_array:
@@ -54,6 +58,12 @@ class Corpus:
         (n_documents,) mask of the documents that are only scored.
     labels, dates, excerpts
         (n_documents,) each. A missing label is "", and an excerpt is the start of a text.
+    groups
+        Every label column, (n_documents,) by its name. `labels` is the first.
+    unknown
+        (n_documents,) how many words, other than stop words, the vocabulary lacks.
+    document_vectors
+        (n_documents, width) float32 unit rows, from an encoder or from the user.
     repeats
         The part of `counts` that is in lines which many documents repeat.
     word_vectors
@@ -71,6 +81,9 @@ class Corpus:
     labels: np.ndarray | None = None
     dates: np.ndarray | None = None
     excerpts: np.ndarray | None = None
+    groups: dict[str, np.ndarray] = field(default_factory=dict)
+    unknown: np.ndarray | None = None
+    document_vectors: np.ndarray | None = None
     repeats: sparse.csr_array | None = None
     name: str = "corpus"
     held_out_name: str = "test"
@@ -90,12 +103,17 @@ class Corpus:
     def __len__(self) -> int:
         return self.counts.shape[0]
 
-    def select(self, mask: np.ndarray) -> Self:
-        if mask.all():
+    def select(self, rows: np.ndarray | slice) -> Self:
+        """The documents that a mask or a slice picks."""
+        if isinstance(rows, np.ndarray) and rows.all():
             return self
-        by_document = ("counts", "ids", "held_out", "labels", "dates", "excerpts", "repeats")
-        present = [name for name in by_document if getattr(self, name) is not None]
-        return replace(self, **{name: getattr(self, name)[mask] for name in present})
+        present = [name for name in BY_DOCUMENT if getattr(self, name) is not None]
+        groups = {name: column[rows] for name, column in self.groups.items()}
+        return replace(self, groups=groups, **{x: getattr(self, x)[rows] for x in present})
+
+    def chunks(self) -> Iterator[Self]:
+        for start in range(0, max(len(self), 1), ROWS_PER_CHUNK):
+            yield self.select(slice(start, start + ROWS_PER_CHUNK))
 
     @property
     def train(self) -> Self:

@@ -17,9 +17,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from topicstrata.data.cooccurrence import Cooccurrence
 from topicstrata.data.corpus import Corpus
-from topicstrata.data.download import fetch
+from topicstrata.data.datasets.download import fetch
 from topicstrata.errors import InputError, optional_import
-from topicstrata.files import atomic, data_home
+from topicstrata.support.files import atomic, data_home
 
 KINDS = ("auto", "pretrained", "corpus", "file", "transformer", "random")
 NEIGHBOURS = 200

@@ -10,9 +10,9 @@ import pandas as pd
 
 from topicstrata.experiment.plots import draw_plots
 from topicstrata.experiment.results import CONDITION, collect
-from topicstrata.files import write_text
-from topicstrata.spreadsheet import write_csv
-from topicstrata.terminal import say
+from topicstrata.support.files import write_text
+from topicstrata.support.spreadsheet import write_csv
+from topicstrata.support.terminal import say
 
 TABLES = {
     "Coherence and documents (Table 2)": "npmi npmi_strict perplexity accuracy leaf_nmi",

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from topicstrata.errors import optional_import
-from topicstrata.terminal import say
+from topicstrata.support.terminal import say
 
 CURVES = ("loss", "reconstruction", "seconds")
 BARS = {

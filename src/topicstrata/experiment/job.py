@@ -8,15 +8,15 @@ from hydra.utils import get_method
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
-from topicstrata import terminal
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
 from topicstrata.experiment.tracking import tracking
-from topicstrata.files import write_text
 from topicstrata.models.core.base import Hardware
-from topicstrata.run_folder import RunFolder, identity, is_first_process
+from topicstrata.runs.folder import RunFolder, identity, is_first_process
+from topicstrata.support import terminal
+from topicstrata.support.files import write_text
 
 
 def resolved(config: DictConfig) -> Any:

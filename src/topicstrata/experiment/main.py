@@ -12,13 +12,13 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from topicstrata.command import plain_errors
 from topicstrata.data.vectors import Embeddings
 from topicstrata.experiment import machine, sweep
 from topicstrata.experiment.job import resolved, run_job
-from topicstrata.files import data_home
 from topicstrata.models import model_class, model_names
 from topicstrata.models.core.base import Hardware
+from topicstrata.support.command import plain_errors
+from topicstrata.support.files import data_home
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from topicstrata.errors import InputError
-from topicstrata.files import read_json
+from topicstrata.support.files import read_json
 
 SWITCHES = ("gmm", "pwe", "nsem")
 # Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.

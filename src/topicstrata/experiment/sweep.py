@@ -21,8 +21,8 @@ from topicstrata.errors import InputError
 from topicstrata.experiment import worker
 from topicstrata.experiment.job import resolved
 from topicstrata.experiment.machine import share_of_machine
-from topicstrata.files import write_text
-from topicstrata.terminal import say
+from topicstrata.support.files import write_text
+from topicstrata.support.terminal import say
 
 FAILURE = "failure.txt"
 LOG = "job.log"

@@ -9,9 +9,9 @@ from typing import Any
 from lightning.pytorch.loggers import WandbLogger
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.fitted import Fitted
+from topicstrata.fitting.fitted import Fitted
 from topicstrata.report.explorer import Explorer
-from topicstrata.tables import relation_table, topic_table
+from topicstrata.taxonomy.tables import relation_table, topic_table
 
 RELATIONS_PER_LEVEL = 100
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from threading import Thread
 
-from topicstrata.command import run_command
+from topicstrata.support.command import run_command
 
 
 @cache

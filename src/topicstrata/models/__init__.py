@@ -1,4 +1,4 @@
-"""The models, one file each. The file's name is the model's; `core` holds what they share."""
+"""The models, a file or a package each, under the model's name. `core` holds what they share."""
 
 import pkgutil
 from importlib import import_module
@@ -13,7 +13,7 @@ DEFAULT_MODEL = "nsem_gmhtm_plus"
 
 
 def model_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "core"]
 
 
 def model_class(name: str) -> "type[Model]":

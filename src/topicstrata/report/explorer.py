@@ -10,7 +10,7 @@ from pathlib import Path
 from string import Template
 from typing import Any, Self
 
-from topicstrata.files import write_text
+from topicstrata.support.files import write_text
 
 SCRIPTS = ("common.js", "topic.js", "tree.js", "scatter.js", "quality.js", "groups.js", "main.js")
 

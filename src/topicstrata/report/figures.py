@@ -11,7 +11,7 @@ import networkx as nx
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from topicstrata.files import atomic
+from topicstrata.support.files import atomic
 
 Summary = dict[str, Any]
 LINE_INCHES = 0.16

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus, random_share
-from topicstrata.data.preparation import Tally, choose_tokenizer
 from topicstrata.data.readers.formats import READERS, read_hub, read_text_folder
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.data.readers.table import Table
-from topicstrata.data.text import VocabularyRule, count_words, well_formed
-from topicstrata.data.tokenizer import Tokenizer
+from topicstrata.data.text.counting import VocabularyRule, count_words, well_formed
+from topicstrata.data.text.preparation import Tally, choose_tokenizer
+from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
 
@@ -43,12 +43,12 @@ class Documents:
         tokenizer, texts = choose_tokenizer(self, language)
         tally = Tally(texts, rule, tokenizer)
         mask = random_share(tally.counts.shape[0], held_out)
-        return tally.corpus(~mask, held_out=mask, **self._fields())
+        return tally.corpus(~mask, held_out=mask, **self.fields())
 
     def counted_with(self, tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
         """To apply a model to."""
         counts, _ = count_words(self, tokenizer, vocabulary)
-        return Corpus.of(counts, vocabulary, tokenizer=tokenizer, **self._fields())
+        return Corpus.of(counts, vocabulary, tokenizer=tokenizer, **self.fields())
 
     def _positions(self, table: Table) -> tuple[Any, ...]:
         source = self.source
@@ -60,7 +60,8 @@ class Documents:
         )
         return text, *(None if name is None else table.position(name) for name in names)
 
-    def _fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, Any]:
+        """What the last pass noted, as fields of a `Corpus`."""
         fields: dict[str, Any] = {"name": Path(self.tables[0].name).stem}
         for name, values in self.notes.items():
             if name == "ids" or any(values):

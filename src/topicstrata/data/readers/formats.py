@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from topicstrata.data.readers.source import Source
 from topicstrata.data.readers.table import Row, Table, from_grid
-from topicstrata.data.text import MAX_CHARACTERS
+from topicstrata.data.text.counting import MAX_CHARACTERS
 from topicstrata.errors import InputError
 
 SAMPLE_CHARACTERS = 30_000  # From which the dialect is told.

@@ -1,12 +1,13 @@
 """What the platform asks of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from lightning import Callback
 from lightning.fabric.loggers import Logger
 from scipy import sparse
 from torch import Tensor, nn
@@ -51,6 +52,18 @@ class Shape:
     n_words: int
     sizes: tuple[int, ...]  # Topics per level, coarse to fine.
     vector_width: int  # 0 for a model that takes no word vectors.
+    document_width: int = 0  # Of the document vectors, if it was fitted with any.
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a model is asked to learn."""
+
+    train: Corpus  # None of its documents is empty.
+    options: Any
+    sizes: tuple[int, ...] | None  # As the user gave them.
+    embeddings: Embeddings
+    themes: sparse.csr_array | None = None  # (n_themes, n_words). They become the first leaves.
 
 
 @dataclass
@@ -76,7 +89,9 @@ class Job(Hardware):
     seed: int = 0
     verbose: bool = False
     logger: Logger | None = None
+    callbacks: Sequence[Callback] = ()
     checkpoint: Path | None = None  # Resumed from if it exists.
+    identity: Mapping[str, Any] = field(default_factory=dict)  # All that decides the fit.
 
 
 class Model(nn.Module, ABC):
@@ -86,11 +101,33 @@ class Model(nn.Module, ABC):
     default_sizes: ClassVar[tuple[int, ...]] = (8, 32, 128)  # Empty if the model finds its own.
     is_flat: ClassVar[bool] = False
     takes_word_vectors: ClassVar[bool] = True
+    takes_document_vectors: ClassVar[bool] = False
+    takes_themes: ClassVar[bool] = False
 
     def __init__(self, options: Any, shape: Shape) -> None:
         super().__init__()
         self.options, self.shape = options, shape
         self.history: list[dict[str, float]] = []  # Per epoch: "seconds" and the loss terms.
+
+    @classmethod
+    def learn(cls, task: Task, job: Job) -> tuple["Model", str]:
+        """A fitted model, and the source of its word vectors."""
+        counts = task.train.counts
+        vectors, source = cls.word_vectors(task.options, task.embeddings, task.train, job.seed)
+        sizes = cls.choose_sizes(task.sizes, counts)
+        width = 0 if vectors is None else vectors.shape[1]
+        model = cls(task.options, Shape(counts.shape[0], counts.shape[1], sizes, width))
+        model.fit(counts, vectors, job)
+        return model, source
+
+    @classmethod
+    def restore(
+        cls, options: Mapping[str, Any], shape: Shape, weights: dict[str, Tensor], version: int
+    ) -> "Model":
+        """From what was saved in that version of the format."""
+        model = cls(cls.options_type.of(cls.__name__, options), shape)
+        model.load_state_dict(weights)
+        return model
 
     @classmethod
     def choose_sizes(
@@ -129,6 +166,13 @@ class Model(nn.Module, ABC):
 
     def clusters(self, batch: Batch) -> Tensor | None:
         """(n_documents, n_clusters) probabilities, if the model clusters documents."""
+        return None
+
+    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor | None:
+        """(n_documents,) how well it knows documents like these, from 0 to 1, if it can tell.
+
+        `unknown` counts each document's words that the vocabulary lacks.
+        """
         return None
 
     def record_epoch(self, record: dict[str, float], logger: Logger | None) -> None:

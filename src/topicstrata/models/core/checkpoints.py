@@ -13,7 +13,7 @@ from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from topicstrata.errors import InputError
-from topicstrata.files import atomic
+from topicstrata.support.files import atomic
 
 
 class LastCheckpoint(Checkpoint):

@@ -8,7 +8,7 @@ from numba import float32, prange
 from torch import Tensor
 from torch.autograd.function import Function, once_differentiable
 
-from topicstrata.compiled import kernel
+from topicstrata.support.compiled import kernel
 
 
 def gaussian_mean(gaussian: Tensor) -> Tensor:

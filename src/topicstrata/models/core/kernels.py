@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import float32, njit, prange, uint32
 
-from topicstrata.compiled import kernel
+from topicstrata.support.compiled import kernel
 
 WORD_BLOCKS = 16
 PROBABILITY_FLOOR = 1e-12

@@ -1,0 +1,1 @@
+"""Ready-made corpora: the benchmarks, prepared folders and docstrings."""

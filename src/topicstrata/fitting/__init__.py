@@ -1,0 +1,1 @@
+"""The plan of a fit, the fit itself, and the saved format."""

@@ -1,0 +1,64 @@
+"""How the topics stand to each other. Topics are numbered through all levels, coarse to fine."""
+
+from itertools import accumulate, pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from topicstrata.models.nsem_gmhtm_plus.clustering import group_leaves, membership
+
+RELATIONS_PER_TOPIC = 6
+SPECTRAL_RADIUS = 0.4  # Below 1, so that I − W always has an inverse.
+
+
+class Structure(nn.Module):
+    tree: Tensor  # (n_topics, n_topics): 1 where the row is the column's parent.
+    relations: Tensor  # (n_topics, n_topics): each level's W, along the diagonal.
+    prevalence: Tensor  # (n_topics,) mean shares.
+
+    def __init__(self, sizes: tuple[int, ...]) -> None:
+        super().__init__()
+        self.sizes, n = sizes, sum(sizes)
+        self.levels = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+        self.leaves = self.levels[-1]
+        self.roots = self.levels[0] if len(sizes) > 1 else slice(0)
+        self.register_buffer("tree", torch.zeros(n, n))
+        self.register_buffer("relations", torch.zeros(n, n))
+        self.register_buffer("prevalence", torch.zeros(n))
+
+    def add_up(self, by_leaf: Tensor) -> list[Tensor]:
+        """Per level, (n_rows, n_topics): a parent has the sum of its children's columns."""
+        sums = [by_leaf]
+        for parents, children in reversed(list(pairwise(self.levels))):
+            sums.insert(0, sums[0] @ self.tree[parents, children].T)
+        return sums
+
+    def grow(self, shares: Tensor) -> None:
+        """Build the tree over the leaves, from documents' (n_documents, n_leaves) shares."""
+        steps = zip(pairwise(self.levels), group_leaves(shares, self.sizes), strict=True)
+        for (parents, children), parent_of in steps:
+            self.tree[parents, children] = membership(parent_of, parents.stop - parents.start)
+        self.prevalence[:] = torch.cat(self.add_up(shares.mean(0, keepdim=True)), 1)
+
+    def relate(self, affinity: Tensor) -> None:
+        """Set W to the strongest (n_topics, n_topics) affinities of each level."""
+        for level in self.levels:
+            block = affinity[level, level].nan_to_num(0, 0, 0)
+            pairs = block[torch.ones_like(block).triu(1).bool()]
+            n_kept = min(len(block) * RELATIONS_PER_TOPIC // 2, len(pairs) // 3)
+            if not n_kept:
+                continue
+            upper = (block - pairs.topk(n_kept + 1).values[-1]).relu().triu(1)
+            weights = upper + upper.T
+            radius = torch.linalg.eigvalsh(weights)[-1].clamp(min=1e-9)
+            self.relations[level, level] = weights * SPECTRAL_RADIUS / radius
+
+    def child_shares(self) -> Tensor:
+        """(n_topics, n_topics): the part of a parent that each of its children makes up."""
+        return normalize(self.tree * self.prevalence, p=1)
+
+    def main_children(self) -> Tensor:
+        """(n_topics, n_topics): 1 for each parent's two largest children."""
+        largest = self.child_shares().topk(min(2, len(self.tree))).indices
+        return torch.zeros_like(self.tree).scatter_(1, largest, 1) * self.tree

@@ -1,1 +1,0 @@
-"""The parts that NSEM-GMHTM+ adds to the model of the paper."""
