@@ -70,13 +70,26 @@ def test_the_tree_search_and_relations_choose_topics(visit, model, documents):
     page.go_back()
     expect(heading).to_have_text(names[cats])
 
-    page.fill("#search", "OAKA")
+    page.locator("#search").click()
+    page.keyboard.type("OAKA")
     oaks = model.nearest_topics("oaka")["id"][0]
     page.locator("#matches button", has_text=oaks).click()
     page.get_by_role("button", name="Relations").click()
     expect(page.locator("#view .link[aria-current]")).to_contain_text(names[oaks])
     page.locator("#view .link", has_text=names[dogs]).click()
     expect(heading).to_have_text(names[dogs])
+
+
+def test_the_search_box_takes_keys_and_lets_tab_leave(visit, model):
+    page = visit(model.report().html())
+    box = page.locator("#search")
+    box.click()
+    page.keyboard.type("elmb")
+    expect(box).to_have_value("elmb")
+    page.keyboard.press("Enter")
+    expect(page.locator("#topic")).to_contain_text("elmb")
+    page.keyboard.press("Tab")
+    expect(box).not_to_be_focused()
 
 
 def test_text_stays_text_in_every_view(visit, model, documents):

@@ -54,6 +54,8 @@ fill("privacy", data.corpus.documents?.flat().some((each) => each.excerpt)
 
 const box = document.getElementById("search");
 box.oninput = box.onfocus = () => search(box.value);
-box.onkeydown = ({ key }) => key === "Enter" && document.querySelector("#matches:not([hidden]) button")?.click();
+box.addEventListener("keydown", ({ key }) => {
+  if (key === "Enter") document.querySelector("#matches:not([hidden]) button")?.click();
+});
 addEventListener("popstate", followAddress);
 followAddress();
