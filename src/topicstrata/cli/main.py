@@ -85,7 +85,7 @@ def _input_arguments(add: Any) -> None:
 
 
 def _source(options: Namespace) -> Source:
-    given = {name: value for name, value in vars(options).items() if hasattr(Source, name)}
+    given = {name: value for name, value in vars(options).items() if name in vars(Source())}
     source = Source(options.files, **given)
     source.check()
     return source

@@ -23,7 +23,7 @@ ROWS = [
 def read(path, **options):
     documents = Documents(Source([str(path)], **options))
     texts = list(documents)
-    return list(zip(documents.notes["ids"], texts, strict=True))
+    return list(zip(documents.fields()["ids"], texts, strict=True))
 
 
 def delimited(rows, header=("id", "text"), **dialect):

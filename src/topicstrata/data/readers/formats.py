@@ -64,7 +64,7 @@ def read_delimited(path: Path, source: Source) -> Table:
                     f'properly ({error}). Inside a quoted text, write a quote as "".'
                 ) from error
 
-    return from_grid(str(path), lines(), source.text_column, delimiter)
+    return from_grid(str(path), lines(), next(iter(source.text_column), None), delimiter)
 
 
 def read_excel(path: Path, source: Source) -> Table:
@@ -81,7 +81,7 @@ def read_excel(path: Path, source: Source) -> Table:
     if chosen not in filled:
         raise InputError(f"Choose a sheet of {path}. Those that hold data are {filled}.")
     rows = (tuple(map(as_text, row)) for row in sheets[chosen].to_python())
-    return from_grid(str(path), enumerate(rows, 1), source.text_column)
+    return from_grid(str(path), enumerate(rows, 1), next(iter(source.text_column), None))
 
 
 def read_records(path: Path, source: Source) -> Table:
