@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.planted import planted_corpus
+from tests.tiny_encoder import build_encoder
 from topicstrata.data.datasets.folder import write_folder
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -46,3 +47,9 @@ def server(tmp_path):
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         yield root, f"http://127.0.0.1:{httpd.server_port}"
         httpd.shutdown()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a sentence encoder that places texts together if they share words."""
+    return build_encoder(tmp_path_factory.mktemp("encoders") / "tiny")

@@ -1,0 +1,92 @@
+"""Quotes: the documents that show a topic best, and that a person can read."""
+
+import re
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
+from topicstrata.data.excerpts import plain
+
+CANDIDATES_PER_QUOTE = 4
+MIN_CANDIDATES = 24
+MIN_WORDS, ENOUGH_WORDS = 3, 7
+WORDS_SHOWN = 30  # Of a document that is only counts.
+MAX_OVERLAP = 0.6  # Jaccard's index of two quotes' words, beyond which they are copies.
+VARIETY = 0.5  # How much of its merit a quote loses by sharing all its words with an earlier one.
+WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W\d_]+")  # A Chinese word is about two characters.
+NOT_PROSE = re.compile(r"[\d_|\\/<>{}\[\]=*#@^~+$%&]")
+
+
+def choose_quotes(corpus: Corpus, leaves: np.ndarray, shares: np.ndarray, n: int) -> dict[int, str]:
+    """Up to `n` rows for each leaf, the best first, with the text to show for each.
+
+    `leaves` is each document's finest topic, or -1, and `shares` is that topic's share of it.
+    """
+    placed = np.flatnonzero(leaves >= 0)
+    if not len(placed) or n < 1:
+        return {}
+    merit = _typicality(corpus, leaves) * np.sqrt(np.maximum(shares, 0))
+    ranked = placed[np.lexsort((-merit[placed], leaves[placed]))]
+    quotes: dict[int, str] = {}
+    for rows in np.split(ranked, np.flatnonzero(np.diff(leaves[ranked])) + 1):
+        # A message that was sent many times has one merit, and so takes one place.
+        distinct = rows[np.diff(merit[rows], prepend=np.inf) != 0]
+        candidates = distinct[: max(CANDIDATES_PER_QUOTE * n, MIN_CANDIDATES)].tolist()
+        quotes |= _varied({row: _shown(corpus, row) for row in candidates}, merit, n)
+    return quotes
+
+
+def _typicality(corpus: Corpus, leaves: np.ndarray) -> np.ndarray:
+    """(n_documents,) cosines with the centre of their leaf, by their words' TF-IDF."""
+    rarity = np.log1p(len(corpus) / (1 + np.bincount(corpus.counts.indices)))
+    weights = corpus.counts.sqrt()
+    weights.data *= rarity[weights.indices]
+    weights = normalize(weights, copy=False)
+    entries = np.ones(len(leaves), np.float32), (leaves + 1, np.arange(len(leaves)))
+    centres = normalize(sparse.csr_array(entries) @ weights).toarray()
+    weights.data *= centres[np.repeat(leaves + 1, np.diff(weights.indptr)), weights.indices]
+    return weights.sum(1)
+
+
+def _shown(corpus: Corpus, row: int) -> str:
+    if corpus.excerpts is None:
+        start, stop = corpus.counts.indptr[row : row + 2]
+        commonest = np.argsort(-corpus.counts.data[start:stop], kind="stable")[:WORDS_SHOWN]
+        words = corpus.counts.indices[start:stop][commonest]
+        return " ".join(corpus.vocabulary[word] for word in words)[:EXCERPT_LENGTH]
+    text = plain(corpus.excerpts[row])
+    if len(corpus.excerpts[row]) < EXCERPT_LENGTH:
+        return text
+    ends = [end.end() for end in re.finditer(r"[.!?](?= )|[。！？]", text)]
+    if ends and ends[-1] > len(text) / 2:
+        return text[: ends[-1]]
+    return re.sub(r" \S{0,30}$", "", text[: EXCERPT_LENGTH - 1]) + "…"
+
+
+def _varied(texts: dict[int, str], merit: np.ndarray, n: int) -> dict[int, str]:
+    """Pick greedily, marking down what is hard to read or like an earlier pick."""
+    words = {row: set(WORD.findall(text.lower())) for row, text in texts.items()}
+    fit = [row for row in texts if len(words[row]) >= MIN_WORDS]
+    worth = {  # A topic of nothing but "ok" and "fine" still shows what it is.
+        row: merit[row] * _readability(texts[row], len(words[row]))
+        for row in fit or [row for row in texts if words[row]]
+    }
+    overlap = dict.fromkeys(worth, 0.0)
+    chosen: dict[int, str] = {}
+    while overlap and len(chosen) < n:
+        best = max(overlap, key=lambda row: worth[row] * (1 - VARIETY * overlap[row]))
+        chosen[best] = texts[best]
+        for row in list(overlap):
+            shared = len(words[row] & words[best]) / len(words[row] | words[best])
+            overlap[row] = max(overlap[row], shared)
+            if shared > MAX_OVERLAP:
+                del overlap[row]
+    return chosen
+
+
+def _readability(text: str, n_words: int) -> float:
+    """From 0 to 1: low for a fragment, a table or code."""
+    prose = 1 - len(NOT_PROSE.findall(text)) / len(text)
+    return min(n_words / ENOUGH_WORDS, 1) * prose**6

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from sentence_transformers import SentenceTransformer
+
+from tests.tiny_encoder import build_encoder
+from topicstrata.data.encoder import PASSAGE_BYTES, Encoder, passage, read_vectors
+from topicstrata.errors import InputError
+from topicstrata.support.files import data_home
+
+TEXTS = ["cata catb secret", "oak", "", "dog elm dog elm dog elm dog", "oak"]
+
+
+def test_vectors_are_the_models_own_in_input_order_whatever_the_batch(tiny_encoder):
+    model = SentenceTransformer(str(tiny_encoder))
+    alone = np.stack([model.encode(text, normalize_embeddings=True) for text in TEXTS])
+    encoder = Encoder(tiny_encoder)
+    for vectors in (encoder.documents(iter(TEXTS)), encoder.phrases(TEXTS)):
+        assert vectors.dtype == np.float32
+        np.testing.assert_allclose(vectors, alone, atol=0.02)  # Allows for bfloat16.
+    assert encoder.documents([]).shape == encoder.phrases([]).shape == (0, 32)
+
+
+def test_a_text_is_encoded_once_and_the_cache_does_not_hold_it(tiny_encoder, monkeypatch):
+    first = Encoder(tiny_encoder).documents(TEXTS)
+    encoder, seen = Encoder(tiny_encoder), []
+    encode, _ = encoder._encode, encoder.width
+    monkeypatch.setattr(encoder, "_encode", lambda texts: seen.extend(texts) or encode(texts))
+    again = encoder.documents(["new", *TEXTS, "new"])
+    assert seen == ["new"]
+    np.testing.assert_array_equal(again[1:-1], first)
+    (cache,) = data_home().glob("encoded/*")
+    assert b"secret" not in cache.read_bytes()
+
+
+def test_other_weights_in_the_same_folder_do_not_get_the_old_vectors(tmp_path):
+    old = Encoder(build_encoder(tmp_path / "encoder")).documents(TEXTS)
+    new = Encoder(build_encoder(tmp_path / "encoder", seed=1)).documents(TEXTS)
+    assert np.abs(old - new).max() > 0.1
+
+
+@pytest.mark.parametrize("words", [("cat ", "dog ", "oak "), ("猫", "狗", "树")])
+def test_a_long_text_is_read_at_its_start_middle_and_end(words):
+    read = passage("".join(word * 20_000 for word in words))
+    assert all(word in read for word in words)
+    assert len(read.encode()) <= PASSAGE_BYTES + 2
+
+
+def test_mail_headers_are_not_read():
+    assert passage("From: al@example.org\nSubject: Oil\nLines: 1\n\nWhich?") == "Oil: Which?"
+
+
+def test_a_folder_without_a_model_is_refused_on_first_use(tmp_path):
+    encoder = Encoder(tmp_path)
+    with pytest.raises(InputError, match="Could not load the encoder"):
+        encoder.documents(TEXTS)
+
+
+def test_a_damaged_cache_is_named(tiny_encoder):
+    Encoder(tiny_encoder).documents(TEXTS)
+    (cache,) = data_home().glob("encoded/*")
+    cache.write_bytes(b"rubbish" * 100)
+    with pytest.raises(InputError, match=cache.name):
+        Encoder(tiny_encoder).documents(TEXTS)
+
+
+def test_own_vectors_become_unit_rows_and_the_original_stays(tmp_path):
+    given = np.array([[3, 4], [0, 0], [0, -2]], np.float32)
+    np.save(tmp_path / "vectors.npy", given)
+    for source in (given, given.tolist(), tmp_path / "vectors.npy"):
+        np.testing.assert_allclose(read_vectors(source, 3, 2), [[0.6, 0.8], [0, 0], [0, -1]])
+    assert given[0, 0] == 3
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (np.ones((2, 4)), "2 rows, but there are 3 documents"),
+        (np.ones((3, 5)), "5 columns, but the model was fitted to vectors of 4"),
+        (np.ones(3), "shape"),
+        (np.full((3, 4), "a"), "must be numbers"),
+        (np.array([[1.0] * 4, [np.nan] * 4, [1.0] * 4]), "row 2"),
+        (np.zeros((3, 4)), "all zero"),
+        (np.array([{}, {}, {}]), "cannot be read"),  # Saved as a pickle.
+    ],
+)
+def test_unusable_vectors_are_refused(tmp_path, given, message):
+    np.save(tmp_path / "vectors.npy", given)
+    with pytest.raises(InputError, match=message):
+        read_vectors(tmp_path / "vectors.npy", 3, 4)
