@@ -2,14 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from lightning.pytorch.callbacks import EarlyStopping, LearningRateMonitor, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
+from lightning.pytorch.profilers import SimpleProfiler
 
 from tests.planted import planted_corpus
 from topicstrata import TopicModel
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models import model_class, model_names
+from topicstrata.models.core.base import Job, Shape
 from topicstrata.models.core.neural import NeuralModel
-from topicstrata.models.nsem_gmhtm import NsemGmhtm
+from topicstrata.models.nsem_gmhtm import NsemGmhtm, NsemGmhtmOptions
 
 NEURAL = [name for name in model_names() if issubclass(model_class(name), NeuralModel)]
 
@@ -86,7 +89,71 @@ def test_training_stops_when_validation_stalls_and_stays_stopped(tmp_path):
         assert len(losses) == np.argmin(losses) + 3 < 500
 
 
-def test_fitting_leaves_the_callers_random_numbers_alone(corpus):
-    before = torch.get_rng_state()
-    estimator("nsem_gmhtm", 1).fit(corpus)
-    assert torch.equal(before, torch.get_rng_state())
+def test_a_run_with_validation_resumes_to_the_same_history(tmp_path, monkeypatch):
+    corpus, job = planted_corpus(1100), {"checkpoint": tmp_path / "a", "checkpoint_seconds": 0}
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        interfere(patch, model_class("itm_vae"), 2, lambda terms: 1 / 0)
+        estimator("itm_vae", 4).fit(corpus, **job)
+    resumed, unbroken = (
+        pd.DataFrame(estimator("itm_vae", 4).fit(corpus, **x).fitted_.module.history)
+        for x in (job, {})
+    )
+    assert resumed["validation_loss"].tolist() == unbroken["validation_loss"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"seed": 1}, "differs in seed"), ({"identity": {"documents": "b"}}, "differs in documents")],
+)
+def test_another_fits_checkpoint_is_neither_resumed_nor_replaced(corpus, tmp_path, change, cause):
+    def fit(**job):
+        module = NsemGmhtm(NsemGmhtmOptions(epochs=1), Shape(500, 80, (2, 4), 0))
+        module.fit(corpus.counts, None, Job(checkpoint=tmp_path / "last.ckpt", **job))
+
+    fit(identity={"documents": "a"})
+    saved = (tmp_path / "last.ckpt").read_bytes()
+    with pytest.raises(InputError, match=cause):
+        fit(**{"identity": {"documents": "a"}} | change)
+    assert (tmp_path / "last.ckpt").read_bytes() == saved
+
+
+@pytest.mark.parametrize("name", NEURAL)
+def test_early_stopping_reads_the_validation_loss_and_its_stop_lasts(name, corpus, tmp_path):
+    for _ in range(2):
+        stopping = EarlyStopping("val/loss", min_delta=1e9, patience=2)
+        model = estimator(name).fit(corpus, callbacks=[stopping], checkpoint=tmp_path / "last.ckpt")
+        history = model.fitted_.module.history
+        assert len(history) == 3
+        assert stopping.best_score == pytest.approx(history[0]["validation_loss"])
+
+
+def test_lightnings_callbacks_and_profiler_work_and_change_no_weight(corpus, tmp_path):
+    best = ModelCheckpoint(tmp_path / "best", monitor="train/loss")
+    logger, profiler = CSVLogger(tmp_path), SimpleProfiler(tmp_path, "profile")
+    job = {"callbacks": [best, LearningRateMonitor("epoch")], "logger": logger}
+    watched = estimator("etm").fit(corpus, profiler=profiler, **job).fitted_.module
+    alone = estimator("etm").fit(corpus).fitted_.module
+    torch.testing.assert_close(watched.state_dict(), alone.state_dict(), rtol=0, atol=0)
+    losses = [epoch["loss"] for epoch in alone.history]
+    logged = pd.read_csv(f"{logger.log_dir}/metrics.csv")
+    assert logged["train/loss"].dropna().tolist() == pytest.approx(losses)
+    assert logged["lr-Adam"].dropna().tolist() == 6 * [alone.options.learning_rate]
+    assert best.best_model_score == pytest.approx(min(losses))
+    assert "training_step" in (tmp_path / "fit-profile.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["etm", "lda"])
+def test_a_logger_that_fails_costs_no_fit(name, corpus, tmp_path):
+    (tmp_path / "a file").touch()
+    with pytest.warns(UserWarning, match="The logger failed"):
+        model = TopicModel(name, n_topics=4, max_epochs=2)
+        model.fit(corpus, logger=CSVLogger(tmp_path / "a file"))
+    assert len(model.fitted_.module.history) == 2
+
+
+def test_a_sampler_writes_to_a_logger_and_refuses_callbacks(corpus, tmp_path):
+    model, logger = TopicModel("lda", n_topics=4, max_epochs=2), CSVLogger(tmp_path)
+    model.fit(corpus, logger=logger)
+    assert pd.read_csv(f"{logger.log_dir}/metrics.csv")["epoch"].tolist() == [0, 1]
+    with pytest.raises(InputError, match="drop `callbacks`"):
+        model.fit(corpus, callbacks=[EarlyStopping("val/loss")])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from lightning import LightningDataModule, Trainer
 from scipy import sparse
+from torch.utils.data import DataLoader
 
 from topicstrata.data.batch import Batch
 
@@ -29,10 +30,21 @@ class Batches:
 class CountsDataModule(LightningDataModule):
     """Serves training documents only. Scores are computed after training, in one process."""
 
-    def __init__(self, counts: sparse.csr_array, batch_size: int, seed: int) -> None:
+    def __init__(
+        self,
+        counts: sparse.csr_array,
+        batch_size: int,
+        seed: int,
+        validation: sparse.csr_array | None = None,
+    ) -> None:
         super().__init__()
         self.counts, self.batch_size, self.seed = counts, batch_size, seed
+        self.validation = validation
 
     def train_dataloader(self) -> Batches:
         assert self.trainer is not None
         return Batches(self.counts, self.batch_size, self.seed, self.trainer)
+
+    def val_dataloader(self) -> DataLoader:
+        assert self.validation is not None
+        return DataLoader([Batch.of(self.validation)], batch_size=None)  # type: ignore[arg-type]

@@ -13,6 +13,7 @@ from topicstrata.errors import InputError
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.models import model_class
 from topicstrata.models.core.base import Job, Options, Task
+from topicstrata.models.core.training import seeded
 
 MAX_TOPICS, MAX_WORDS = 2000, 100_000
 
@@ -30,8 +31,7 @@ def fit(
     if not 0 <= job.seed < 2**32:
         raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
     train, settings, _ = plan(corpus, name, n_topics, options)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(job.seed)
+    with seeded(job.seed):
         module, source = model.learn(Task(train, settings, as_sizes(n_topics), embeddings), job)
     with torch.no_grad():
         hierarchy = module.eval().hierarchy()

@@ -83,7 +83,6 @@ class CluHtm(TabularModel):
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
         assert word_vectors is not None
-        self.check_hardware(job)
         if counts.shape[0] * counts.shape[1] > MAX_CELLS:
             raise InputError(f"cluhtm takes at most {MAX_CELLS:,} documents × words.")
         start, random = perf_counter(), np.random.RandomState(job.seed)

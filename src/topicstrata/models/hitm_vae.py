@@ -1,6 +1,7 @@
 """HiTM-VAE (Ning et al., 2020). The prior is hierarchical, as in an HDP; the topics are flat."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -77,9 +78,9 @@ class HitmVae(ItmVae):
         super().on_train_epoch_start()
         self._usage_so_far = torch.zeros_like(self.usage)
 
-    def on_train_epoch_end(self) -> None:
-        self.usage[:] = self.summed_over_devices(self._usage_so_far)
-        super().on_train_epoch_end()
+    def on_train_batch_end(self, *_: Any) -> None:
+        if self.trainer.is_last_batch:  # Before validation, which reads the usage.
+            self.usage[:] = self.summed_over_devices(self._usage_so_far)
 
 
 MODEL = HitmVae

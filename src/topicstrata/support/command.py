@@ -1,8 +1,10 @@
 """How every command starts and ends. It imports nothing heavy."""
 
+import ctypes
 import errno
 import gc
 import os
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ from topicstrata.errors import TopicstrataError
 def run_command(target: str, *arguments: Any) -> None:
     """Import this package's "module:function", and call it."""
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+    _keep_freed_memory()
     if isinstance(sys.stdout, TextIOWrapper):  # A terminal's encoding may lack the topics' letters.
         sys.stdout.reconfigure(errors="replace")
     module, function = target.split(":")
@@ -47,3 +50,12 @@ def _lasting_objects() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each step's buffers, which the next step would fault in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 256 << 20)
+        mallopt(mmap_threshold, 32 << 20)

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from lightning import Callback
 from lightning.fabric.loggers import Logger
+from lightning.pytorch.profilers import Profiler
 from scipy import sparse
 from torch import Tensor, nn
 
@@ -17,29 +18,23 @@ from topicstrata.data.corpus import Corpus
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
+from topicstrata.models.core.cluster import cluster_environment
+from topicstrata.models.core.loggers import Forgiving
+from topicstrata.models.core.settings import Settings
 
 WordVectors = tuple[np.ndarray | None, str]  # (n_words, width), and their source.
 NO_VECTORS: WordVectors = None, "none"
+PROFILERS = "simple", "advanced", "pytorch"
 
 
 @dataclass
-class Options:
+class Options(Settings):
     """A model's settings. Each model's dataclass extends this one and holds its defaults."""
 
     epochs: int | None = None  # None leaves the length of training to the model.
 
-    @classmethod
-    def of(cls, model: str, values: Mapping[str, Any]) -> Self:
-        known = [option.name for option in fields(cls)]
-        for name in values:
-            if name not in known:
-                raise InputError(f"{model} has no option {name!r}; it has {', '.join(known)}.")
-        return cls(**{name: value for name, value in values.items() if value is not None})
-
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, int | float) and not value >= 0:
-                raise InputError(f"{name} cannot be {value}.")
+        super().__post_init__()
         if self.epochs == 0:
             raise InputError("Training needs at least one epoch.")
 
@@ -67,19 +62,27 @@ class Task:
 
 
 @dataclass
-class Hardware:
+class Hardware(Settings):
     accelerator: str = "auto"  # A CUDA device if there is one, else the CPU.
     devices: int = 1  # On each node. More than one trains with DDP.
     num_nodes: int = 1
     checkpoint_seconds: float = 10  # The least time between two checkpoints.
 
     def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.accelerator not in ("auto", "cpu", "cuda", "gpu"):
+            raise InputError(f"accelerator is {self.accelerator!r}; choose from auto, cpu, cuda.")
         if min(self.devices, self.num_nodes) < 1:
             raise InputError("devices and num_nodes must each be at least 1.")
 
     @property
     def n_processes(self) -> int:
         return self.devices * self.num_nodes
+
+    @property
+    def is_first_process(self) -> bool:
+        """False in the further processes of a fit on several devices, which write nothing."""
+        return cluster_environment(self.devices, self.num_nodes).global_rank() == 0
 
 
 @dataclass
@@ -90,8 +93,16 @@ class Job(Hardware):
     verbose: bool = False
     logger: Logger | None = None
     callbacks: Sequence[Callback] = ()
+    profiler: str | Profiler | None = None  # As Lightning's Trainer takes it, such as "simple".
     checkpoint: Path | None = None  # Resumed from if it exists.
     identity: Mapping[str, Any] = field(default_factory=dict)  # All that decides the fit.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.profiler, str) and self.profiler not in PROFILERS:
+            raise InputError(f"profiler is {self.profiler!r}; choose from {', '.join(PROFILERS)}.")
+        if self.logger is not None and not isinstance(self.logger, Forgiving):
+            self.logger = Forgiving(self.logger)
 
 
 class Model(nn.Module, ABC):
@@ -175,14 +186,17 @@ class Model(nn.Module, ABC):
         """
         return None
 
-    def record_epoch(self, record: dict[str, float], logger: Logger | None) -> None:
-        if logger is not None:
-            metrics = {f"train/{name}": value for name, value in record.items()}
-            logger.log_metrics(metrics | {"epoch": len(self.history)}, len(self.history))
-        self.history.append(record)
-
     def n_parameters(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
+
+
+def logged_names(record: Mapping[str, float]) -> dict[str, float]:
+    """An epoch's record, under the names that loggers and callbacks see.
+
+    >>> logged_names({"loss": 2.0, "validation_loss": 3.0})
+    {'train/loss': 2.0, 'val/loss': 3.0}
+    """
+    return {f"train/{x}".replace("train/validation_", "val/"): y for x, y in record.items()}
 
 
 def arrays(tensors: Iterable[Tensor]) -> list[np.ndarray]:

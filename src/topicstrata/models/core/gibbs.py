@@ -53,7 +53,6 @@ class GibbsModel(TabularModel):
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
         import tomotopy
 
-        self.check_hardware(job)
         if (counts.data % 1).any():
             raise InputError("This model samples tokens, so it needs whole counts.")
         sampler = self.sampler(

@@ -16,7 +16,7 @@ from torch import Tensor
 from topicstrata.data.batch import Batch
 from topicstrata.data.datamodule import CountsDataModule
 from topicstrata.errors import InputError, TrainingError
-from topicstrata.models.core.base import Job, Model, Options
+from topicstrata.models.core.base import Job, Model, Options, logged_names
 from topicstrata.models.core.training import train
 
 VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
@@ -35,11 +35,13 @@ class NeuralOptions(Options):
 
 
 class NeuralModel(Model, LightningModule):
-    _validation: Batch | None
-
     @abstractmethod
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
         """The named parts of the loss, each a scalar summed over the batch."""
+
+    def validation_terms(self, batch: Batch) -> dict[str, Tensor]:
+        """The terms that add up to the validation loss. Epochs must be comparable by them."""
+        return self.loss_terms(batch)
 
     def initialize(self, counts: sparse.csr_array, word_vectors: Tensor | None) -> None:
         """Set the weights whose start depends on the data."""
@@ -53,17 +55,25 @@ class NeuralModel(Model, LightningModule):
         return min(self.options.batch_size, self.shape.n_documents)
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.seed, self._validation = job.seed, None
+        self.seed, self._has_stopped = job.seed, False
+        self._is_watched = job.logger is not None or bool(job.callbacks)
         with torch.no_grad():
             self.initialize(counts, None if word_vectors is None else torch.tensor(word_vectors))
-        n_held = min(int(VALIDATION_SHARE * counts.shape[0]), MAX_VALIDATION)
-        if self.options.patience and n_held >= MIN_VALIDATION:
+        validation = None
+        if n_held := self._n_held_out(counts.shape[0], job):
             order = np.random.default_rng(job.seed).permutation(counts.shape[0])
-            self._validation, counts = Batch.of(counts[order[:n_held]]), counts[order[n_held:]]
+            validation, counts = counts[order[:n_held]], counts[order[n_held:]]
         batch_size = min(self.batch_size, counts.shape[0])
         if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
-        train(self, CountsDataModule(counts, batch_size, job.seed), self.n_epochs, job)
+        train(self, CountsDataModule(counts, batch_size, job.seed, validation), self.n_epochs, job)
+
+    def _n_held_out(self, n_documents: int, job: Job) -> int:
+        """Documents are set aside for validation only if `patience` or a callback reads it."""
+        n_held = min(int(VALIDATION_SHARE * n_documents), MAX_VALIDATION)
+        if any(str(getattr(x, "monitor", "")).startswith("val") for x in job.callbacks):
+            return max(n_held, min(MIN_VALIDATION, n_documents // 5), 1)
+        return n_held if self.options.patience and n_held >= MIN_VALIDATION else 0
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         return torch.optim.Adam(self.parameters(), self.options.learning_rate, fused=True)
@@ -74,6 +84,7 @@ class NeuralModel(Model, LightningModule):
         self._reseed(int(stream.generate_state(1)[0]))
         self._steps: list[Tensor] = []
         self._n_documents = 0
+        self._validated: dict[str, float] = {}
         self._start = perf_counter()
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
@@ -85,37 +96,48 @@ class NeuralModel(Model, LightningModule):
         self._n_documents += len(batch)
         return terms.sum() * self.trainer.world_size  # DDP averages what should add up.
 
+    def on_validation_start(self) -> None:
+        self._seconds = perf_counter() - self._start
+        self._reseed(self.seed)  # The same draws each time, so that epochs compare.
+
+    def validation_step(self, batch: Batch, batch_index: int) -> None:
+        """All the validation documents are one batch."""
+        named = self.validation_terms(batch)
+        terms = self._per_document(list(named), torch.stack(list(named.values())), len(batch))
+        self._validated = {f"validation_{name}": value for name, value in terms.items()}
+        self._report(self._validated)
+
     def on_train_epoch_end(self) -> None:
-        means = self.trainer.strategy.reduce(torch.stack(self._steps).sum(0) / self._n_documents)
-        terms = dict(zip(self._names, means.tolist(), strict=True))
-        self.refuse_non_finite([name for name, value in terms.items() if not math.isfinite(value)])
-        record = {"loss": sum(terms.values()), **terms, "seconds": perf_counter() - self._start}
-        if self._validation is not None:
-            record["validation_loss"] = self._validation_loss(self._validation.to(self.device))
-        self.record_epoch(record, self.logger)
-        self.trainer.should_stop = self.has_stalled()
+        terms = self._per_document(self._names, torch.stack(self._steps).sum(0), self._n_documents)
+        self.refuse_non_finite([name for name in self._names if not math.isfinite(terms[name])])
+        seconds = self._seconds if self._validated else perf_counter() - self._start
+        self._report(terms | {"seconds": seconds})
+        self.history.append(terms | {"seconds": seconds} | self._validated)
+        self.trainer.should_stop |= self.has_stalled()
+
+    def _per_document(self, names: list[str], sums: Tensor, n_documents: int) -> dict[str, float]:
+        means = self.trainer.strategy.reduce(sums / n_documents).tolist()
+        return {"loss": sum(means), **dict(zip(names, means, strict=True))}
+
+    def _report(self, record: dict[str, float]) -> None:
+        if self._is_watched:
+            self.log_dict(logged_names(record), batch_size=1, logger=self.logger is not None)
 
     def on_train_start(self) -> None:
-        earlier, self.history = self.history, []
-        for record in earlier:  # The logger of a resumed run gets the whole curve.
-            self.record_epoch(record, self.logger)
-        self.trainer.should_stop = self.has_stalled()  # It may resume a run that had stopped.
-
-    @torch.no_grad()
-    def _validation_loss(self, batch: Batch) -> float:
-        self._reseed(self.seed)  # The same draws each time, so that epochs compare.
-        loss = torch.stack(list(self.eval().loss_terms(batch).values())).sum() / len(batch)
-        self.train()
-        return float(self.trainer.strategy.reduce(loss))
+        self.trainer.should_stop = self._has_stopped
+        if self.logger is not None:  # The logger of a resumed run gets the whole curve.
+            for epoch, record in enumerate(self.history):
+                last_step = (epoch + 1) * int(self.trainer.num_training_batches) - 1
+                self.logger.log_metrics(logged_names(record) | {"epoch": epoch}, last_step)
 
     def _reseed(self, seed: int) -> None:
         # `torch.manual_seed` takes a millisecond over the devices that are not in use.
         (torch.default_generator if self.device.type == "cpu" else torch).manual_seed(seed)
 
     def has_stalled(self) -> bool:
-        if self._validation is None or not self.history:
+        if not (self.options.patience and self._validated):
             return False
-        best = np.argmin([epoch["validation_loss"] for epoch in self.history])
+        best = int(np.argmin([epoch["validation_loss"] for epoch in self.history]))
         return len(self.history) - best > self.options.patience
 
     def summed_over_devices(self, tensor: Tensor) -> Tensor:
@@ -137,7 +159,7 @@ class NeuralModel(Model, LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.check_weights()
-        checkpoint["history"] = self.history
+        checkpoint["history"], checkpoint["has_stopped"] = self.history, self.trainer.should_stop
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.history = checkpoint["history"]
+        self.history, self._has_stopped = checkpoint["history"], checkpoint["has_stopped"]

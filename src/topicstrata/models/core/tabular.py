@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from lightning.fabric.loggers import Logger
 from torch import Tensor, nn
 
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Job, Model, Shape, arrays
+from topicstrata.models.core.base import Job, Model, Shape, Task, arrays, logged_names
 
 
 class TabularModel(Model):
@@ -34,9 +35,24 @@ class TabularModel(Model):
         self.topic_word[:] = nn.functional.normalize(torch.as_tensor(topic_word) + 1e-12, p=1)
         self.tree[:] = torch.arange(len(parents))[:, None] == torch.tensor(parents)
 
-    def check_hardware(self, job: Job) -> None:
+    @classmethod
+    def learn(cls, task: Task, job: Job) -> tuple[Model, str]:
         if job.n_processes > 1 or job.accelerator not in ("auto", "cpu"):
             raise InputError("This model runs on one CPU: drop `devices` and `accelerator`.")
+        if job.callbacks or job.profiler:
+            raise InputError(
+                "Lightning does not train this model: drop `callbacks` and `profiler`."
+            )
+        learned = super().learn(task, job)
+        if job.logger is not None:
+            job.logger.finalize("success")
+        return learned
+
+    def record_epoch(self, record: dict[str, float], logger: Logger | None) -> None:
+        epoch = len(self.history)
+        if logger is not None:
+            logger.log_metrics(logged_names(record) | {"epoch": epoch}, epoch)
+        self.history.append(record)
 
     def steps(self) -> list[Tensor]:
         """Per step down, the tree's (n_parents, n_children) block."""
