@@ -6,9 +6,12 @@ from statistics import mean
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cosine
+from torchmetrics.functional.classification import multiclass_f1_score
+from torchmetrics.functional.clustering import adjusted_rand_score
 
 from topicstrata.data.corpus import as_counts
 from topicstrata.hierarchy import Hierarchy
@@ -63,7 +66,7 @@ def test_coherence_and_uniqueness(seed, n_documents):
         for n in CUTS
     ]
     assert scores["tu"] == pytest.approx(mean(shares))
-    assert set(scores) == {"npmi", "npmi_strict", "npmi_by_level", "tu", "diversity"}
+    assert set(scores) == {"npmi", "npmi_strict", "npmi_by_level", "c_v", "tu", "diversity"}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -109,6 +112,44 @@ def test_updates_add_up():
     parts.update(counts[:33])
     parts.update(counts[33:])
     assert np.array_equal(whole.compute()["npmi"], parts.compute()["npmi"])
+
+
+@pytest.mark.parametrize("layout", [torch.Tensor.to_dense, torch.Tensor.to_sparse])
+def test_a_metric_takes_tensors_and_moves_to_a_device(layout):
+    dense, lists = example(0)[0], np.arange(30).reshape(2, 15)
+    metric = Coherence(torch.tensor(lists))
+    scores = metric(layout(torch.tensor(dense)))
+    expected = Coherence(lists).measure(as_counts(dense, 40))
+    torch.testing.assert_close(scores, {name: torch.tensor(x) for name, x in expected.items()})
+    metric.to("meta").update(layout(torch.tensor(dense)))
+    assert metric.joint.is_meta
+
+
+def test_c_v_is_that_of_gensim_with_a_document_as_the_window():
+    gensim = pytest.importorskip("gensim")
+    dense, lists = example(0)[0][:, 2:], np.arange(30).reshape(2, 15)
+    texts = [np.flatnonzero(row).astype(str).tolist() for row in dense]
+    given = {"texts": texts, "dictionary": gensim.corpora.Dictionary(texts), "processes": 1}
+    theirs = gensim.models.CoherenceModel(topics=lists.astype(str).tolist(), topn=15, **given)
+    ours = Coherence(lists).measure(as_counts(dense, 38))["c_v"]
+    assert ours == pytest.approx(theirs.get_coherence_per_topic(), abs=1e-6)
+
+
+def test_c_v_counts_a_word_that_the_reference_lacks_as_zero():
+    counts = as_counts(np.array([[1, 1, 0], [0, 0, 0]]), 3)
+    assert Coherence(np.array([[0, 1, 2]])).measure(counts)["c_v"] == pytest.approx([2 / 3])
+
+
+def test_ari_and_macro_f1_are_those_of_torchmetrics():
+    random = np.random.default_rng(0)
+    labels = random.choice(3, 90, p=[0.7, 0.2, 0.1])
+    groups = np.where(random.random(90) < 0.3, random.choice(3, 90), labels)
+    pair = torch.tensor(groups), torch.tensor(labels)
+    assert documents.ari(labels, groups) == pytest.approx(float(adjusted_rand_score(*pair)))
+    # Taught that each topic is a label, the classifier answers with the document's group.
+    scores = documents.classification(np.eye(3), np.arange(3), np.eye(3)[groups], labels)
+    assert scores["macro_f1"] == pytest.approx(float(multiclass_f1_score(*pair, 3)))
+    assert scores["accuracy"] == np.mean(groups == labels)
 
 
 def test_specialization_is_a_cosine_distance():

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +10,17 @@ from topicstrata.data.corpus import as_counts
 from topicstrata.models.core import sparse
 
 shapes = st.tuples(st.integers(1, 20), st.integers(1, 70), st.integers(1, 40))
+
+
+@pytest.fixture(autouse=True, scope="module", params=[True, False], ids=["cpu", "other devices"])
+def branch(request):
+    """Each test also runs the formula that a GPU would, on CPU tensors that deny being so."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch.Tensor, "is_cpu", request.param)
+        if not request.param:
+            patch.delattr(sparse.kernels, "mixture")
+            patch.delattr(sparse.kernels, "transposed_product")
+        yield
 
 
 def example(n_documents, n_words, n_topics):
@@ -38,6 +50,12 @@ def test_product_equals_the_dense_one(shape):
     batch, dense, _, phi = example(*shape)
     assert_same_with_gradients(sparse.sparse_product(batch, phi), dense @ phi, (phi,))
     assert_close(batch.dense, dense)
+
+
+@given(shapes)
+def test_transposed_product_equals_the_dense_one(shape):
+    batch, dense, theta, _ = example(*shape)
+    assert_close(sparse.transposed_product(batch, theta.detach()), dense.T @ theta)
 
 
 def test_softmax_likelihood_is_minus_the_cross_entropy():

@@ -6,9 +6,12 @@ import numpy as np
 import torch
 from scipy import sparse
 from sklearn.linear_model import RidgeClassifier
-from sklearn.metrics.cluster import contingency_matrix, normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score, f1_score, normalized_mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
 from torch import Tensor
 from torchmetrics import Metric
+
+from topicstrata.metrics.coherence import Counts, as_sparse
 
 ENTRIES_PER_BLOCK = 8192
 
@@ -33,7 +36,8 @@ class CompletionPerplexity(Metric):
         self.add_state("log_likelihood", torch.zeros(2, dtype=torch.float64), "sum")
         self.add_state("n_tokens", torch.zeros((), dtype=torch.float64), "sum")
 
-    def update(self, counts: sparse.csr_array) -> None:
+    def update(self, documents: Counts) -> None:
+        counts = as_sparse(documents)
         seen = counts.copy()
         seen.data[:] = self.random.binomial(counts.data.astype(np.int64), 0.5)
         seen.eliminate_zeros()
@@ -45,7 +49,8 @@ class CompletionPerplexity(Metric):
                 for theta, phi in zip(shares, self.word_topic, strict=True)
             ]
             p = np.array([by_level[-1], np.mean(by_level, 0)], dtype=np.float64)
-            self.log_likelihood += torch.from_numpy(np.log(p + 1e-12) @ hidden.data[block])
+            gained = np.log(p + 1e-12) @ hidden.data[block]
+            self.log_likelihood += self.log_likelihood.new_tensor(gained)
         self.n_tokens += hidden.data.sum(dtype=np.float64)
 
     def compute(self) -> Tensor:
@@ -61,6 +66,15 @@ def nmi(labels: np.ndarray, groups: np.ndarray) -> float:
     return float(normalized_mutual_info_score(_codes(labels), groups))
 
 
+def ari(labels: np.ndarray, groups: np.ndarray) -> float:
+    """The adjusted Rand index: agreement on pairs of documents, 0 by chance. Higher is better.
+
+    >>> ari(np.array(["a", "a", "b", "b"]), np.array([0, 1, 0, 1]))
+    -0.5
+    """
+    return float(adjusted_rand_score(_codes(labels), groups))
+
+
 def purity(labels: np.ndarray, groups: np.ndarray) -> float:
     """The share of documents that carry their group's commonest label. Higher is better.
 
@@ -70,12 +84,19 @@ def purity(labels: np.ndarray, groups: np.ndarray) -> float:
     return int(contingency_matrix(_codes(labels), groups).max(0).sum()) / len(labels)
 
 
-def accuracy(
+def classification(
     train: np.ndarray, train_labels: np.ndarray, test: np.ndarray, test_labels: np.ndarray
-) -> float:
-    """Of a ridge classifier on the square roots of the shares. Higher is better."""
-    classifier = RidgeClassifier(alpha=0.1).fit(np.sqrt(train), train_labels)
-    return float(classifier.score(np.sqrt(test), test_labels))
+) -> dict[str, float]:
+    """Accuracy and macro F1 of a ridge classifier on the shares' square roots. Higher is better."""
+    guesses = RidgeClassifier(alpha=0.1).fit(np.sqrt(train), train_labels).predict(np.sqrt(test))
+    return {
+        "accuracy": float(np.mean(guesses == test_labels)),
+        "macro_f1": float(f1_score(test_labels, guesses, average="macro")),
+    }
+
+
+def accuracy(*examples: np.ndarray) -> float:
+    return classification(*examples)["accuracy"]
 
 
 def _codes(values: np.ndarray) -> np.ndarray:

@@ -12,25 +12,35 @@ from topicstrata.metrics.coherence import N_TOP, Coherence, CrossCoherence, Pare
 
 N_RELATIONS = 100
 
+ByTopic = dict[str, np.ndarray]  # What `Coherence.measure` gives for the topics of all levels.
 
-def list_scores(levels: list[np.ndarray], reference: sparse.csr_array) -> dict[str, Any]:
+
+def list_scores(
+    levels: list[np.ndarray], reference: sparse.csr_array, coherence: ByTopic | None = None
+) -> dict[str, Any]:
     """Coherence and uniqueness of each level's (n_topics, n_top) word ids."""
     lists = np.concatenate(levels)
-    coherence = Coherence(lists).measure(reference)
+    coherence = coherence or Coherence(lists).measure(reference)
     by_level = np.split(coherence["npmi"], np.cumsum([len(level) for level in levels])[:-1])
     return {
         "npmi": float(coherence["npmi"].mean()),
         "npmi_strict": float(coherence["npmi_strict"].mean()),
         "npmi_by_level": [float(level.mean()) for level in by_level],
+        "c_v": float(coherence["c_v"].mean()),
         "tu": diversity.uniqueness(lists),
         "diversity": diversity.diversity(lists),
     }
 
 
-def topic_scores(hierarchy: Hierarchy, reference: sparse.csr_array) -> dict[str, Any]:
-    """The scores that apply to this hierarchy; the others are absent."""
+def topic_scores(
+    hierarchy: Hierarchy, reference: sparse.csr_array, coherence: ByTopic | None = None
+) -> dict[str, Any]:
+    """The scores that apply to this hierarchy; the others are absent.
+
+    A caller that has measured each topic's coherence hands it in, so that pairs are counted once.
+    """
     tops = hierarchy.top_words(N_TOP)
-    scores = list_scores(tops, reference)
+    scores = list_scores(tops, reference, coherence)
     if len(tops) > 1:
         scores |= _tree_scores(hierarchy, tops, reference)
         scores |= _traco_scores(hierarchy, tops, reference)
@@ -70,7 +80,7 @@ def _traco_scores(
     for step, (parents, children) in enumerate(_traco_tree(hierarchy)):
         upper, lower = tops[step][parents], tops[step + 1]
         pairs = upper.repeat(children.shape[1], 0), lower[children.ravel()]
-        by_level["pcc"].append(ParentChildCoherence(*pairs).measure(reference))
+        by_level["pcc"].append(ParentChildCoherence(*pairs).measure(reference)["pcc"])
         by_level["pcd"].append(1 - diversity.shared(*pairs).mean())
         by_level["sd"].append(np.mean([diversity.sibling_diversity(lower[c]) for c in children]))
         if children.shape[1] < len(lower):
