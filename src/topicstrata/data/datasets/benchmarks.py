@@ -15,17 +15,17 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.datasets.download import fetch
 from topicstrata.data.datasets.folder import read_folder, write_folder
-from topicstrata.data.text.counting import VocabularyRule
-from topicstrata.data.text.preparation import corpus_from_texts
+from topicstrata.data.text.preparation import corpus_by_rule
 from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.data.text.vocabulary import VocabularyRule
 from topicstrata.errors import InputError
 
 AUTHORS_STOP_WORDS = ENGLISH_STOP_WORDS | {
     *("computer", "did", "didn", "does", "doesn", "doing", "don", "just", "kg", "km", "make"),
     *("quite", "really", "regarding", "say", "unless", "used", "using", "various"),
 }
-AUTHORS_RULE = VocabularyRule(50, 0.5, 100_000, AUTHORS_STOP_WORDS, keep_repeated_lines=True)
-WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000, ENGLISH_STOP_WORDS, keep_repeated_lines=True)
+AUTHORS_RULE = VocabularyRule(50, 0.5, 100_000, AUTHORS_STOP_WORDS)
+WIKITEXT_RULE = VocabularyRule(3, 0.8, 20_000, ENGLISH_STOP_WORDS)
 MIN_DISTINCT_WORDS = 3
 _ARTICLE_TITLE = re.compile(r"= [^=].* =")
 
@@ -85,7 +85,7 @@ def _prepare_authors_files(url: str, checksums: Mapping[str, str], downloads: Pa
         lines = path.read_bytes().decode().split("\n")
         rows += [(split == "test", *line.partition("\t")[::2]) for line in lines if line]
     is_test, labels, texts = zip(*rows, strict=True)
-    corpus = corpus_from_texts(
+    corpus = corpus_by_rule(
         texts,
         AUTHORS_RULE,
         Tokenizer("letters"),
@@ -112,6 +112,4 @@ def _prepare_wikitext(repository: str, config: str, revision: str, downloads: Pa
         ) from error
     texts = train + validation + test
     held_out = np.arange(len(texts)) >= len(train)
-    return corpus_from_texts(
-        texts, WIKITEXT_RULE, Tokenizer("lemmas"), ~held_out, held_out=held_out
-    )
+    return corpus_by_rule(texts, WIKITEXT_RULE, Tokenizer("lemmas"), ~held_out, held_out=held_out)

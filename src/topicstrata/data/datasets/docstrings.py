@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus, random_share
-from topicstrata.data.text.counting import VocabularyRule
-from topicstrata.data.text.preparation import corpus_from_texts
+from topicstrata.data.text.preparation import corpus_by_rule
+from topicstrata.data.text.stop_lists import function_words
 from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.data.text.vocabulary import VocabularyRule
 from topicstrata.errors import InputError
 
 MIN_WORDS = 25
 SECTION_WORDS = {"args", "parameters", "returns", "raises", "notes", "example", "examples"}
-RULE = VocabularyRule(10, 0.2, 3000, frozenset(SECTION_WORDS), keep_repeated_lines=True)
+RULE = VocabularyRule(10, 0.2, 3000, function_words("en") | SECTION_WORDS)
 
 # A pattern finds them twenty times faster than `ast` parses the files.
 _DOCSTRING = re.compile(r':\n +r?"""(.*?)"""', re.DOTALL)
@@ -35,7 +36,7 @@ def docstring_corpus(name: str, packages: Sequence[str], per_package: int, test:
     held_out = random_share(len(texts), test)
     fields = {"ids": np.array(ids), "labels": np.array(labels), "held_out": held_out}
     fields["excerpts"] = np.array([text[:EXCERPT_LENGTH] for text in texts], dtype=object)
-    return corpus_from_texts(texts, RULE, Tokenizer(), ~held_out, name=name, **fields)
+    return corpus_by_rule(texts, RULE, Tokenizer("words"), ~held_out, name=name, **fields)
 
 
 def _docstrings(package: str) -> Iterator[tuple[str, str]]:

@@ -16,13 +16,13 @@ from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 from topicstrata.support.files import atomic, read_json, write_json, write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def read_folder(path: str | Path) -> Corpus:
     """Read `train_bow.npz` and `vocab.txt`, and whichever of the optional files are there."""
     folder = Path(path).expanduser()
-    tokenizer = _read_optional(folder / "preparation.json", _tokenizer) or Tokenizer()
+    tokenizer = _read_optional(folder / "preparation.json", _tokenizer) or Tokenizer("words")
     vocabulary = _read(folder / "vocab.txt", _vocabulary)
     splits = ["train", "test"] if (folder / "test_bow.npz").exists() else ["train"]
     counts = {

@@ -1,125 +1,184 @@
-"""Text to word counts, a chunk of documents at a time."""
+"""Streams of words to counts of a vocabulary's entries."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
+from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, PAUSE
+from topicstrata.data.text.stop_lists import is_stray
+from topicstrata.data.text.stream import Numbering, Streams, documents_of, expand, scan
 from topicstrata.data.text.tokenizer import Tokenizer
-from topicstrata.errors import InputError
 
-MAX_CHARACTERS = 20_000_000  # In one document.
-CHARACTERS_PER_CHUNK = 32_000_000
-TEXTS_PER_CHECK = 64  # A Python loop over short texts would cost more than counting them.
+JOINT = re.compile(r"[-.'&]|(?<=\w)[+#]+$")
+FIRST = len(MARKS)  # The number of a vocabulary's first entry.
+
+Counted = tuple[sparse.csr_array, np.ndarray]  # The counts, and each document's unknown words.
+
+
+def parts_of(word: str) -> list[str]:
+    """A compound's words. What the user joined with underscores is one.
+
+    >>> parts_of("covid-19"), parts_of("sound_quality")
+    (['covid', ','], ['sound_quality'])
+    """
+    if word.isalnum() or word in MARKS:
+        return [word]
+    return [MARKS[PAUSE] if part.isdigit() else part for part in JOINT.split(word) if part]
+
+
+class Runs:
+    """Finds given runs of numbers in a stream."""
+
+    def __init__(self, runs: list[list[int]], n_numbers: int) -> None:
+        self.lengths = np.array(list(map(len, runs)), int)
+        self.steps = []  # A trie: each step leads from a node and a number to the next node.
+        self.n_numbers = n_numbers
+        self.is_first = np.zeros(n_numbers, bool)
+        nodes = np.array([run[0] for run in runs], np.int64)
+        self.is_first[nodes] = True
+        for depth in range(1, self.lengths.max(initial=0)):
+            live = np.flatnonzero(self.lengths > depth)
+            keys = nodes[live] * n_numbers + [runs[i][depth] for i in live]
+            keys, nodes[live] = np.unique(keys, return_inverse=True)
+            ending = np.full(len(keys), -1)
+            complete = np.flatnonzero(self.lengths == depth + 1)
+            ending[nodes[complete]] = complete
+            self.steps.append((keys, ending))
+
+    def matches(self, stream: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each match starts, and which run it is."""
+        starts = np.flatnonzero(self.is_first[stream])
+        nodes = stream[starts].astype(np.int64)
+        found = [np.empty((2, 0), int)]
+        for depth, (keys, ending) in enumerate(self.steps, 1):
+            wanted = nodes * self.n_numbers + stream[starts + depth]  # No run goes past an END.
+            nodes = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+            goes_on = keys[nodes] == wanted
+            starts, nodes = starts[goes_on], nodes[goes_on]
+            found.append(np.stack([starts, ending[nodes]])[:, ending[nodes] >= 0])
+        starts, runs = np.hstack(found)
+        return starts, runs
+
+    def merged(self, stream: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        """With each run as its number, then pauses. Of two that overlap, the first listed wins."""
+        starts, runs = self.matches(stream)
+        lengths = self.lengths[runs]
+        match = np.repeat(np.arange(len(runs)), lengths)
+        places = starts[match] + np.arange(len(match)) - (lengths.cumsum() - lengths)[match]
+        winner = np.full(len(stream), len(self.lengths), np.int32)
+        np.minimum.at(winner, places, runs[match].astype(np.int32))
+        wins = np.bincount(match, winner[places] != runs[match], len(runs)) == 0
+        stream = stream.copy()
+        stream[places[wins[match]]] = PAUSE
+        stream[starts[wins]] = numbers[runs[wins]]
+        return stream
+
+
+class Counter:
+    """Counts a vocabulary's entries as a tokenizer says. It is slow to make and quick to use."""
+
+    def __init__(self, tokenizer: Tokenizer, vocabulary: Sequence[str]) -> None:
+        self.tokenizer, self.size = tokenizer, len(vocabulary)
+        self.is_foreign = tokenizer.style == "terms" and tokenizer.phrases is None
+        numbers = Numbering()
+        numbers.update(zip(vocabulary, range(FIRST, FIRST + self.size), strict=True))
+        if self.is_foreign:
+            phrases = self._spell_out(vocabulary, numbers)
+        else:
+            phrases = [(run.split(" "), entry) for run, entry in tokenizer.phrases or ()]
+        ignored = set(tokenizer.function_words if tokenizer.ignored is None else tokenizer.ignored)
+        # Further numbers are for the words of phrases, then for any ignored or unknown word.
+        others = {x for run, entry in phrases for x in (*run, entry) if x not in numbers}
+        self.skipped = FIRST + self.size + len(others)
+        self.unknown = self.skipped + 1
+        numbers.update(zip(others, range(FIRST + self.size, self.skipped), strict=True))
+        self.is_unknown = np.arange(self.unknown + 1) == self.unknown
+        self.is_unknown[[numbers[x] for x in others - ignored if not is_stray(x)]] = True
+        self.runs = Runs([[numbers[x] for x in run] for run, _ in phrases], self.unknown + 1)
+        self.phrase_numbers = numbers.of(entry for _, entry in phrases)
+        self.numbers = dict.fromkeys(ignored, self.skipped) | numbers
+        self.numbers |= {x: self.numbers.get(y, self.unknown) for x, y in tokenizer.forms.items()}
+
+    def _spell_out(
+        self, vocabulary: Sequence[str], numbers: Numbering
+    ) -> list[tuple[list[str], str]]:
+        """The entries that are several words in a text. The others get their spellings numbered."""
+        lowered = self.tokenizer.lower(pl.Series(vocabulary, dtype=pl.String)).to_list()
+        for spelled, entry in zip(lowered, vocabulary, strict=True):
+            numbers.setdefault(spelled, numbers[entry])
+        entries = [entry for entry in vocabulary if not entry.isalnum()]
+        numbering = Numbering()
+        stream = scan([entry.replace("_", " ") for entry in entries], self.tokenizer, numbering)
+        words = list(numbering)
+        runs = np.split(stream, np.flatnonzero(stream == END) + 1)[:-1]
+        return [
+            ([words[number] for number in run[:-1]], entry)
+            for run, entry in zip(runs, entries, strict=True)
+            if len(run) > 2 and run[:-1].min() >= FIRST
+        ]
+
+    def count_all(self, streams: Streams) -> Counted:
+        translate = self._translator(list(streams.numbering))
+        return self.stacked(self._count(translate(block)) for block in streams.blocks)
+
+    def stacked(self, parts: Iterable[Counted]) -> Counted:
+        empty = sparse.csr_array((0, self.size), dtype=np.float32), np.empty(0, np.int32)
+        counts, unknown = zip(*list(parts) or [empty], strict=True)
+        return counts[0] if len(counts) == 1 else sparse.vstack(counts), np.concatenate(unknown)
+
+    def _translator(self, words: list[str]) -> Callable[[np.ndarray], np.ndarray]:
+        """From a stream of these words to one of entries. An unknown compound is its parts."""
+        known, splits = self.numbers, self.tokenizer.style == "terms"
+
+        def numbers_of(word: str) -> list[int]:
+            return [
+                known.get(part) or (self.skipped if is_stray(part) else self.unknown)
+                for part in (parts_of(word) if splits else [word])
+            ]
+
+        lists = [[known[word]] if word in known else numbers_of(word) for word in words]
+        lists[NEW_LINE] = []  # A phrase may be wrapped.
+        values = np.fromiter(chain.from_iterable(lists), np.int32)
+        bounds = np.cumsum([0, *map(len, lists)])
+        return lambda stream: expand(stream, values, bounds)
+
+    def _count(self, stream: np.ndarray) -> Counted:
+        if len(self.phrase_numbers) and not self.is_foreign:
+            stream = self.runs.merged(stream, self.phrase_numbers)
+        ends = np.flatnonzero(stream == END)
+        unknown = np.diff(np.searchsorted(np.flatnonzero(self.is_unknown[stream]), ends), prepend=0)
+        places = np.flatnonzero((stream >= FIRST) & (stream < FIRST + self.size))
+        bounds = np.append(0, np.searchsorted(places, ends)).astype(np.int32)
+        ones, shape = np.ones(len(places), np.float32), (len(ends), self.size)
+        counts = sparse.csr_array((ones, stream[places] - FIRST, bounds), shape)
+        counts.sum_duplicates()
+        if len(self.phrase_numbers) and self.is_foreign:
+            # As CountVectorizer does, which takes out stop words and punctuation first.
+            stream = stream[(stream == END) | ((stream >= FIRST) & (stream != self.skipped))]
+            starts, runs = self.runs.matches(stream)
+            at = documents_of(stream)[starts], self.phrase_numbers[runs] - FIRST
+            counts += sparse.csr_array((np.ones(len(runs), np.float32), at), shape)
+        return counts, unknown.astype(np.int32)
+
+
+# The rest goes once its callers use `prepare`, `counted` and `stream`.
+from dataclasses import dataclass  # noqa: E402
+from typing import Any  # noqa: E402
+
+from topicstrata.data.text.stream import MAX_CHARACTERS, text_chunks, well_formed  # noqa: E402, F401
 
 
 @dataclass(frozen=True)
 class VocabularyRule:
-    """Which words to keep: the most frequent within these bounds on document frequency."""
-
-    min_documents: int | None = None  # By default a thousandth of the documents, from 2 to 10.
-    max_share: float = 0.5
+    min_documents: int | None = None
     max_words: int = 50_000
-    stop_words: frozenset[str] = frozenset()  # Besides those of the language.
-    keep_repeated_lines: bool = False  # Else a line that many documents have is learned from once.
-
-    def select(
-        self, counts: sparse.csr_array, words: pl.Series, tokenizer: Tokenizer
-    ) -> np.ndarray:
-        """The columns to keep, in the alphabetical order of their words."""
-        n = counts.shape[0]
-        least = self.min_documents or int(np.clip(n // 1000, 2 if n < 300 else 3, 10))
-        stop_words = tokenizer.stop_words(self.stop_words)
-        documents = np.bincount(counts.indices, minlength=len(words))
-        fits = (documents >= least) & (documents <= self.max_share * n)
-        table = pl.DataFrame({"word": words, "total": counts.sum(0)}).with_row_index()
-        kept = table.filter(fits).filter(~pl.col("word").is_in(stop_words))
-        if len(kept) < 2:
-            raise InputError(
-                f"Fewer than two words are in at least {least} of the {n} documents, and "
-                f"in at most {self.max_share:.0%} of them. Give more text, or name its column."
-            )
-        commonest = kept.sort("total", "word", descending=[True, False]).head(self.max_words)
-        return commonest.sort("word")["index"].to_numpy()
+    stop_words: frozenset[str] = frozenset()
+    keep_repeated_lines: bool = False
 
 
-def count_words(
-    texts: Iterable[Any],
-    tokenizer: Tokenizer,
-    vocabulary: Sequence[str] | pl.Series | None = None,
-    on_chunk: Callable[[pl.Series], None] | None = None,
-) -> tuple[sparse.csr_array, pl.Series]:
-    """(n_documents, n_words) counts, and the words: those of `vocabulary`, or else all."""
-    known = pl.Series("word", [] if vocabulary is None else vocabulary, pl.String)
-    blocks = [sparse.csr_array((0, 0), dtype=np.float32)]
-    for chunk in text_chunks(texts):
-        series = pl.Series(chunk, dtype=pl.String)
-        with ThreadPoolExecutor(1) as pool:  # Arrow's two steps use only one core.
-            aside = on_chunk and pool.submit(on_chunk, series.clone())
-            # Splitting at whitespace lets the slower patterns see each distinct token only once.
-            tokens = pc.ascii_split_whitespace(series.to_arrow())
-            encoded = tokens.values.dictionary_encode()
-        if aside:
-            aside.result()
-        pieces = pc.utf8_split_whitespace(encoded.dictionary)  # At the rarer kinds of space.
-        found = tokenizer.words(pl.Series(pieces.values))
-        flat = found.filter(found.list.len() > 0).explode().rename("word")
-        if vocabulary is None:
-            distinct = flat.unique(maintain_order=True)
-            known = pl.concat([known, distinct.filter(~distinct.is_in(known.implode()))])
-        other = len(known)  # One more column takes the words that are not wanted.
-        columns = flat.replace_strict(known, np.arange(other), default=other).to_numpy()
-        starts = np.concatenate([[0], found.list.len().cum_sum()])[pieces.offsets]
-        by_token = _incidence(encoded.indices.to_numpy(), tokens.offsets.to_numpy(), len(pieces))
-        blocks.append(by_token @ _incidence(columns, starts, other + 1)[:, :other])
-    pa.default_memory_pool().release_unused()
-    for block in blocks:
-        block.resize(block.shape[0], len(known))
-    return sparse.vstack(blocks), known
-
-
-def text_chunks(texts: Iterable[Any]) -> Iterator[list[str]]:
-    if isinstance(texts, str | bytes | dict) or len(getattr(texts, "shape", [0])) != 1:
-        raise InputError("Give a list or one column of strings, or a sparse matrix of counts.")
-    stream, n_seen = iter(texts), 0
-    chunk: list[str] = []
-    size = 0
-    while group := list(islice(stream, TEXTS_PER_CHECK)):
-        if set(map(type, group)) != {str} or not all(map(str.isascii, group)):
-            group = list(map(well_formed, group))
-        lengths = list(map(len, group))
-        if max(lengths) > MAX_CHARACTERS:
-            number = n_seen + lengths.index(max(lengths)) + 1
-            raise InputError(f"Document {number} is over {MAX_CHARACTERS:,} characters. Split it.")
-        chunk += group
-        n_seen += len(group)
-        if (size := size + sum(lengths) + 50 * len(group)) > CHARACTERS_PER_CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-def well_formed(text: object) -> str:
-    r"""A missing document, such as None or NaN, is an empty one. Half an emoji is marked.
-
-    >>> well_formed(None), well_formed("cut \ud83d")
-    ('', 'cut ?')
-    """
-    if isinstance(text, str):
-        return str(text) if text.isascii() else text.encode(errors="replace").decode()
-    if str(text) not in ("None", "nan", "<NA>"):
-        raise InputError(f"Each document must be a string, not {type(text).__name__}.")
-    return ""
-
-
-def _incidence(columns: np.ndarray, offsets: np.ndarray, n_columns: int) -> sparse.csr_array:
-    entries = np.ones(len(columns), np.float32), columns.astype("i4"), offsets.astype("i4")
-    return sparse.csr_array(entries, (len(offsets) - 1, n_columns))
+def count_words(texts: Any, tokenizer: Tokenizer, vocabulary: list[str]) -> Counted:
+    return Counter(tokenizer, vocabulary).count_all(Streams.of(texts, tokenizer))

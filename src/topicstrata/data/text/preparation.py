@@ -1,20 +1,27 @@
 """Texts to a corpus."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from topicstrata.data.corpus import Corpus, random_share
-from topicstrata.data.text.boilerplate import RepeatedLines
-from topicstrata.data.text.counting import VocabularyRule, count_words, text_chunks
+from topicstrata.data.text.counting import FIRST, Counter
+from topicstrata.data.text.languages import suited_tokenizer
+from topicstrata.data.text.learning import learn
 from topicstrata.data.text.settings import TextSettings
+from topicstrata.data.text.stream import Numbering, Streams, scan, text_chunks
 from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.data.text.vocabulary import VocabularyRule
 from topicstrata.errors import InputError
 
 MIN_DOCUMENTS = 12
-SAMPLE_SIZE = 300  # Documents from which the language is told.
+SAMPLE_SIZE = 300  # Documents from which the main language is told.
+
+_counter = lru_cache(maxsize=4)(Counter)  # So that a model answers one text at a time quickly.
 
 
 def choose_tokenizer(texts: Iterable[Any], language: str | None) -> tuple[Tokenizer, Iterable[Any]]:
@@ -26,28 +33,9 @@ def choose_tokenizer(texts: Iterable[Any], language: str | None) -> tuple[Tokeni
             f"Topics need at least {MIN_DOCUMENTS} documents, and there are {len(first)}. "
             "Add more, or split long ones into paragraphs."
         )
-    tokenizer = Tokenizer.suited_to(first[:: len(first) // SAMPLE_SIZE + 1], language)
+    rows = np.random.default_rng(0).permutation(len(first))[:SAMPLE_SIZE]
+    tokenizer = suited_tokenizer([first[row] for row in rows], language)
     return tokenizer, chain.from_iterable(chain([first], chunks))
-
-
-class Tally:
-    """The counts of every word of some texts, before a vocabulary is chosen."""
-
-    def __init__(self, texts: Iterable[Any], rule: VocabularyRule, tokenizer: Tokenizer) -> None:
-        self.rule, self.tokenizer = rule, tokenizer
-        self.lines = None if rule.keep_repeated_lines else RepeatedLines()
-        note = self.lines.note if self.lines else None
-        self.counts, self.words = count_words(texts, tokenizer, on_chunk=note)
-
-    def corpus(self, vocabulary_from: np.ndarray | None = None, **fields: Any) -> Corpus:
-        """The vocabulary comes from all the documents, or from those that a mask picks."""
-        counts, words = self.counts, self.words
-        chosen = np.ones(counts.shape[0], bool) if vocabulary_from is None else vocabulary_from
-        repeats = self.lines.repeats(counts, words, self.tokenizer, chosen) if self.lines else None
-        fresh = counts if repeats is None else counts - repeats
-        kept = self.rule.select(fresh if chosen.all() else fresh[chosen], words, self.tokenizer)
-        fields |= {"repeats": None if repeats is None else repeats[:, kept]}
-        return Corpus.of(counts[:, kept], words[kept].to_list(), tokenizer=self.tokenizer, **fields)
 
 
 def prepare(
@@ -59,29 +47,65 @@ def prepare(
     """To fit to. Unless it is given, the vocabulary is that of the documents not held out."""
     tokenizer, texts = choose_tokenizer(texts, settings.language)
     if vocabulary is not None:
-        return counted(texts, tokenizer, vocabulary)
-    rule = VocabularyRule(
-        settings.min_documents,  # type: ignore[arg-type]
-        max_words=settings.max_words,
-        stop_words=frozenset(settings.stop_words),
-        keep_repeated_lines=settings.keep_repeated_lines,
-    )
-    tally = Tally(texts, rule, tokenizer)
-    mask = random_share(tally.counts.shape[0], held_out)
-    return tally.corpus(~mask, held_out=mask)
+        corpus = counted(texts, tokenizer, vocabulary)
+        return replace(corpus, held_out=random_share(len(corpus), held_out))
+    streams = Streams.of(texts, tokenizer)
+    mask = random_share(sum(streams.sizes), held_out)
+    return _learned(streams, mask, tokenizer, settings)
+
+
+def _learned(
+    streams: Streams, mask: np.ndarray, tokenizer: Tokenizer, settings: TextSettings
+) -> Corpus:
+    tokenizer, vocabulary, fresh = learn(streams, ~mask, tokenizer, settings)
+    counter = Counter(tokenizer, vocabulary)
+    counts, unknown = counter.count_all(streams)
+    repeats = None if fresh is streams else (counts - counter.count_all(fresh)[0]).maximum(0)
+    fields = {"held_out": mask, "unknown": unknown, "repeats": repeats, "tokenizer": tokenizer}
+    return Corpus.of(counts, vocabulary, **fields)
 
 
 def counted(texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
     """To apply a model to."""
-    counts, _ = count_words(texts, tokenizer, vocabulary)
-    return Corpus.of(counts, vocabulary, tokenizer=tokenizer)
+    counter = _counter(tokenizer, tuple(vocabulary))
+
+    def streams(chunk: list[str]) -> Streams:
+        numbering = Numbering()
+        return Streams([scan(chunk, tokenizer, numbering)], numbering)
+
+    counts, unknown = counter.stacked(counter.count_all(streams(x)) for x in text_chunks(texts))
+    return Corpus.of(counts, vocabulary, tokenizer=tokenizer, unknown=unknown)
 
 
-def corpus_from_texts(
+def corpus_by_rule(
     texts: Iterable[Any],
     rule: VocabularyRule,
     tokenizer: Tokenizer,
-    vocabulary_from: np.ndarray | None = None,
+    vocabulary_from: np.ndarray | slice = slice(None),
     **fields: Any,
 ) -> Corpus:
-    return Tally(texts, rule, tokenizer).corpus(vocabulary_from, **fields)
+    """With the words as the tokenizer finds them, for a corpus whose preparation is fixed."""
+    streams = Streams.of(texts, tokenizer)
+    words = list(streams.numbering)[FIRST:]
+    counts, _ = Counter(tokenizer, words).count_all(streams)
+    vocabulary = rule.select(counts[vocabulary_from], words)
+    columns = streams.numbering.of(vocabulary) - FIRST
+    return Corpus.of(counts[:, columns], vocabulary, tokenizer=tokenizer, **fields)
+
+
+# The rest goes once its callers use `prepare`.
+class Tally:
+    def __init__(self, texts: Iterable[Any], rule: Any, tokenizer: Tokenizer) -> None:
+        self.settings, self.tokenizer = TextSettings(**vars(rule)), tokenizer
+        self.streams = Streams.of(texts, tokenizer)
+        self.counts = np.empty(sum(self.streams.sizes))
+
+    def corpus(self, vocabulary_from: np.ndarray | None = None, **fields: Any) -> Corpus:
+        mask = np.zeros(len(self.counts), bool) if vocabulary_from is None else ~vocabulary_from
+        return replace(_learned(self.streams, mask, self.tokenizer, self.settings), **fields)
+
+
+def corpus_from_texts(
+    texts: Any, rule: Any, tokenizer: Tokenizer, mask: Any = None, **fields: Any
+) -> Corpus:
+    return Tally(texts, rule, tokenizer).corpus(mask, **fields)
