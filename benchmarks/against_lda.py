@@ -15,7 +15,6 @@ from topicstrata.data.text.counting import VocabularyRule
 from topicstrata.data.text.preparation import corpus_from_texts
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.experiment.main import CONF
-from topicstrata.taxonomy.evaluation import evaluate
 
 SCORES = ["npmi", "npmi_strict", "tu", "overlap", "leaf_nmi", "accuracy", "fit_seconds", "training"]
 
@@ -36,8 +35,8 @@ def load(name: str, sample: int | None) -> Corpus:
 
 
 def scores(model: TopicModel, corpus: Corpus) -> dict:
-    fitted = model.fit(corpus).fitted_
-    found = evaluate(fitted, corpus, fitted.assign(corpus.counts))
+    model.fit(corpus)
+    found = model.evaluate(corpus)
     found["leaf_nmi"] = found.get("nmi_by_level", [np.nan])[-1]
     found["training"] = found["seconds_per_epoch"] * found["epochs"]
     return found | {"model": f"{model.model} {found['topics']}"}

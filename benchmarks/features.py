@@ -36,7 +36,6 @@ def time_python(file: Path, scratch: Path) -> None:
     from topicstrata.data.text.counting import VocabularyRule
     from topicstrata.data.text.preparation import choose_tokenizer, corpus_from_texts
     from topicstrata.data.vectors import Embeddings
-    from topicstrata.taxonomy.evaluation import evaluate
 
     table = pd.read_parquet(file)
     table.to_csv(scratch / "texts.csv", index=False)
@@ -62,8 +61,7 @@ def time_python(file: Path, scratch: Path) -> None:
     call("transform, one text", lambda: model.transform(texts[:1]))
     many = (texts * (100_000 // len(texts) + 1))[:100_000]
     call("transform, 100,000 texts", lambda: model.transform(many), 1)
-    assigned = model.fitted_.assign(corpus.counts)
-    call("every score", lambda: evaluate(model.fitted_, corpus, assigned))
+    call("every score", lambda: model.evaluate(corpus))
     call("report", lambda: model.report(corpus).save(scratch / "report.html"), 1)
 
 

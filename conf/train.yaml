@@ -5,6 +5,7 @@ defaults:
   - topics: auto
   - model: nsem_gmhtm_plus
   - embeddings: auto
+  - encoder: none
   - trainer: default
   - logger: offline
   - launcher: local
@@ -17,6 +18,8 @@ seed: 0
 validation: 0.0  # Above 0, score on this share of the training documents; test is left untouched.
 overwrite: false  # Replace the results in the run's folder.
 excerpts: true  # Put typical documents' text in report.html.
+themes: null  # Your own topics: a file, or a mapping from names to lists of words.
+period: null  # For trends: year, quarter, month, week or day. Null suits the dates.
 
 paths:
   data: ${data_home:}

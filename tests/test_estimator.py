@@ -68,7 +68,7 @@ def test_names_and_parameters_are_saved(model, tmp_path):
         ({"n_topics": 500}, TEXTS, "fewer topics"),
         ({"max_epochs": 0}, TEXTS, "one epoch"),
         ({"language": "klingon"}, TEXTS, "no stop words"),
-        ({"stop_words": "english"}, TEXTS, "list of further words"),
+        ({"stop_words": "english"}, TEXTS, "list of strings"),
         ({"model": "lsa"}, TEXTS, "choose from"),
     ],
 )

@@ -14,6 +14,10 @@ def topic_id(level: int, index: int) -> str:
     return f"L{level}-{index}"
 
 
+def topic_index(topic: str) -> int:
+    return int(topic.partition("-")[2])
+
+
 def strongest(weights: np.ndarray, n: int) -> np.ndarray:
     """The columns of each row's `n` largest weights; equal weights rank by column.
 
@@ -55,6 +59,14 @@ class Hierarchy:
     def parents(self) -> list[np.ndarray]:
         """Per step down, each child's strongest parent: the tree that a reader sees."""
         return [weights.argmax(0) for weights in self.parent_weights]
+
+    @property
+    def paths(self) -> np.ndarray:
+        """(n_leaves, n_levels): each leaf's ancestors, and then itself."""
+        levels = [np.arange(self.sizes[-1])]
+        for parents in reversed(self.parents):
+            levels.insert(0, parents[levels[0]])
+        return np.stack(levels, 1)
 
     def top_words(self, n: int) -> list[np.ndarray]:
         """Per level, (n_topics, n) word ids, strongest first."""

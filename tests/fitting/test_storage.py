@@ -32,18 +32,18 @@ def models():
     name=st.sampled_from(["nsem_gmhtm_plus", "nsem_gmhtm", "sawetm", "traco"]),
     sizes=st.lists(st.integers(1, 5), min_size=1, max_size=4).map(sorted),
     words=st.lists(st.text(), min_size=5, max_size=20, unique=True),
-    title=st.text(),
+    title=st.text().filter(str.strip),
     seed=st.integers(0, 2**32 - 1),
 )
 def test_any_model_comes_back_as_it_was_saved(name, sizes, words, title, seed):
     counts = sparse.csr_array(np.random.default_rng(seed).poisson(1, (20, len(words))))
-    model = TopicModel(name, n_topics=sizes, max_epochs=1, random_state=seed, stop_words={title})
+    model = TopicModel(name, n_topics=sizes, max_epochs=1, random_state=seed)
     model.fit(counts, vocabulary=words).rename({"L0-0": title})
     with TemporaryDirectory() as folder:
         model.save(folder)
         loaded = TopicModel.load(folder)
     assert loaded.vocabulary_ == words
-    assert loaded.get_params() == model.get_params() | {"stop_words": [title]}
+    assert loaded.get_params() == model.get_params() | {"stop_words": [], "keep_words": []}
     assert loaded.topics().equals(model.topics())
     for arrays in ("topic_word_", "parent_weights_", "relations_"):
         np.testing.assert_equal(getattr(loaded, arrays), getattr(model, arrays))

@@ -11,8 +11,6 @@ from topicstrata import TopicModel
 from topicstrata.errors import InputError
 from topicstrata.experiment.main import CONF
 from topicstrata.models import model_class, model_names
-from topicstrata.taxonomy.evaluation import evaluate
-from topicstrata.taxonomy.tables import topic_table
 
 pytestmark = pytest.mark.parametrize("name", model_names(), scope="module")
 
@@ -61,11 +59,11 @@ def test_a_document_gets_the_same_answer_alone_in_a_batch_and_reloaded(model, co
     model.save(tmp_path / "model")
     loaded = TopicModel.load(tmp_path / "model")
     assert np.array_equal(loaded.transform(corpus), together)
-    assert topic_table(loaded.fitted_).equals(topic_table(model.fitted_))
+    assert loaded.topics().equals(model.topics())
 
 
 def test_it_can_be_scored(model, corpus):
-    scores = evaluate(model.fitted_, corpus, model.fitted_.assign(corpus.counts))
+    scores = model.evaluate(corpus)
     assert scores["topics"] == [len(level) for level in model.topic_word_]
     assert scores["accuracy"] > 0.6
     assert ("overlap" in scores) == (len(model.topic_word_) > 1)

@@ -30,7 +30,7 @@ def test_the_planted_tree_relations_and_clusters_are_found(model, corpus):
     assert nmi(subjects, hierarchy.parents[0]) == 1
     first, second = hierarchy.strongest_relations(1, 2)
     assert (subjects[first] == subjects[second]).all()
-    assert nmi(corpus.labels, model.fitted_.assign(corpus.counts).clusters) > 0.95
+    assert nmi(corpus.labels, model.document_topics(corpus)["cluster"].to_numpy(int)) > 0.95
 
 
 def test_shares_add_up_the_tree_and_the_equations_have_a_solution(model, corpus):

@@ -123,6 +123,13 @@ class Corpus:
     def has_words(self) -> np.ndarray:
         return np.diff(self.counts.indptr) > 0
 
+    @property
+    def is_readable(self) -> np.ndarray:
+        """A document's vector stands in where none of its words is known."""
+        if self.document_vectors is None:
+            return self.has_words
+        return self.has_words | self.document_vectors.any(1)
+
     def for_fitting(self) -> Self:
         return self.select(~self.held_out & self.has_words)
 
@@ -154,12 +161,14 @@ class Corpus:
         }
 
     def digest(self) -> str:
-        """Differs whenever the words, their counts, the split or the labels do."""
+        """Differs whenever the words, their counts, the vectors, the split or the labels do."""
         digest = hashlib.sha256("\n".join(self.vocabulary).encode())
         for array in (self.counts.indptr, self.counts.indices, self.counts.data, self.held_out):
             digest.update(array.data)
         if self.repeats is not None:
             digest.update(self.repeats.sum(1).data)
+        if self.document_vectors is not None:
+            digest.update(np.ascontiguousarray(self.document_vectors).data)
         if self.labels is not None:
             digest.update("\n".join(map(str, self.labels)).encode())
         return digest.hexdigest()

@@ -1,6 +1,7 @@
 """One run, from its resolved config to its folder."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,28 @@ from hydra.utils import get_method
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
-from topicstrata.data.corpus import Corpus
+from topicstrata.data.readers.documents import Documents
+from topicstrata.data.readers.source import Source
+from topicstrata.data.text.settings import TextSettings, word_list
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
-from topicstrata.experiment.tracking import tracking
-from topicstrata.models.core.base import Hardware
-from topicstrata.runs.folder import RunFolder, identity, is_first_process
+from topicstrata.experiment.tracking import Tracker, tracking
+from topicstrata.fitting.fit import job_for
+from topicstrata.fitting.inputs import to_fit
+from topicstrata.fitting.themes import read_themes
+from topicstrata.report.explorer import Explorer
+from topicstrata.runs import screens
+from topicstrata.runs.folder import FINISHED, RunFolder
+from topicstrata.runs.origin import Origin
+from topicstrata.runs.run import Run
+from topicstrata.runs.training import Training
 from topicstrata.support import terminal
-from topicstrata.support.files import write_text
+from topicstrata.support.files import read_json
+from topicstrata.taxonomy.summary import summarize
+from topicstrata.taxonomy.tables import relation_table, topic_table
+
+RELATIONS_PER_LEVEL = 100
 
 
 def resolved(config: DictConfig) -> Any:
@@ -26,40 +40,95 @@ def resolved(config: DictConfig) -> Any:
         raise InputError(f"This run needs a value for {error.full_key}.") from None
 
 
-def run_job(settings: dict[str, Any], path: Path) -> None:
+def run_job(settings: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The run's scores. The further processes of a run on several devices have none."""
+    training = _training(settings, RunFolder(path))
+    if not training.job.is_first_process:
+        training.check()  # It must not wait for a first process that will never train.
+        if not training.is_done:
+            training.learn()
+        return {}
+    with training.claimed():
+        if training.is_done:
+            terminal.say(f"Skipped: this run has already finished, in {path}")
+            return read_json(path / FINISHED)
+        terminal.show_figures("Corpus", training.corpus.statistics())
+        with tracking(settings, training.corpus, path) as tracker:
+            training.publish(run := training.learn(logger=tracker.logger))
+            _log(tracker, run)
+    scores = read_json(path / FINISHED)
+    screens.show_whole_tree(run.taxonomy)
+    terminal.show_figures("Scores", scores)
+    terminal.say(f"Saved in {path}. To browse the topics, open {training.folder.report}")
+    return scores
+
+
+def files(path: str | list[str], prefix: str = "", **reading: Any) -> Documents:
+    """Hydra's `dataset=file` and `dataset=hub`."""
+    paths = [f"{prefix}{x}" for x in (path if isinstance(path, list) else [path])]
+    given: dict[str, Any] = {
+        key: value if isinstance(value, list) else str(value)
+        for key, value in reading.items()
+        if value is not None
+    }
+    return Documents(Source(paths, **given))
+
+
+def _training(settings: Mapping[str, Any], folder: RunFolder) -> Training:
     options, job = settings["model"] | settings["ablation"], dict(settings["trainer"])
-    model = TopicModel(
+    dataset, encoder, themes = dict(settings["dataset"]), settings["encoder"], settings["themes"]
+    plan = TopicModel(
         options.pop("name"),
         n_topics=settings["topics"]["sizes"],
         options=options,
         embeddings=Embeddings(**settings["embeddings"]),
+        encoder=encoder["name"],
+        themes=read_themes(Path(themes).expanduser()) if isinstance(themes, str) else themes,
         max_epochs=job.pop("max_epochs"),
         random_state=settings["seed"],
         verbose=True,
+        **_text_settings(dataset),
+    ).plan()
+    held_out = dataset.pop("test", 0)
+    documents = get_method(dataset.pop("_target_"))(**dataset)
+    corpus = to_fit(documents, plan, None, encoder["path"], held_out)
+    if settings["validation"]:
+        corpus = corpus.for_tuning(settings["validation"])
+    inputs = [
+        Path(x) for x in (themes, encoder["path"], plan.embeddings.path) if isinstance(x, str)
+    ]
+    origin = None
+    if isinstance(documents, Documents):
+        screens.show_input(documents.account(), corpus)
+        inputs += documents.files()
+        origin = Origin.of(documents)
+    return Training(
+        folder,
+        plan,
+        corpus,
+        job_for(plan, corpus, job),
+        origin,
+        inputs,
+        settings["excerpts"],
+        settings["period"],
+        settings["overwrite"],
+        "add overwrite=true",
+        {"config.yaml": OmegaConf.to_yaml(settings)},
     )
-    n_processes = Hardware(**job).n_processes
-    corpus, folder = _load_corpus(settings), RunFolder(path)
-    run = identity(model, corpus, settings["excerpts"], n_processes)
-    terms = run, settings["overwrite"], "add overwrite=true"
-    if not is_first_process():  # It must not wait for a first process that will never train.
-        folder.make_way(*terms)
-        if not folder.is_finished:
-            model.fit(corpus, checkpoint=folder.checkpoint, **job)
-        return
-    with folder.claim(*terms):
-        if folder.is_finished:
-            terminal.say(f"This run has already finished, in {path}")
-            return
-        write_text(path / "config.yaml", OmegaConf.to_yaml(settings))
-        terminal.show_figures("Corpus", corpus.statistics())
-        with tracking(settings, corpus, path) as tracker:
-            model.fit(corpus, checkpoint=folder.checkpoint, logger=tracker.logger, **job)
-            explorer = folder.write_results(model, corpus, settings["excerpts"])
-            tracker.log_results(model.fitted_, explorer)
-            folder.finish(explorer)
 
 
-def _load_corpus(settings: Mapping[str, Any]) -> Corpus:
-    arguments = dict(settings["dataset"])
-    corpus = get_method(arguments.pop("_target_"))(**arguments)
-    return corpus.for_tuning(settings["validation"]) if settings["validation"] else corpus
+def _text_settings(dataset: dict[str, Any]) -> dict[str, Any]:
+    """Take them out of the data set's config, where null stands for the default."""
+    names = [field.name for field in fields(TextSettings)]
+    given = {name: value for name in names if (value := dataset.pop(name, None)) is not None}
+    if given.get("language") is False:  # YAML reads Norwegian's code as false.
+        given["language"] = "no"
+    return given | {x: word_list(given[x]) for x in ("stop_words", "keep_words") if x in given}
+
+
+def _log(tracker: Tracker, run: Run) -> None:
+    """The documents' text stays out of W&B."""
+    assert run.results is not None
+    page = Explorer(summarize(run.taxonomy, run.results.without_excerpts(), run.layout))
+    tables = topic_table(run.taxonomy), relation_table(run.taxonomy, RELATIONS_PER_LEVEL)
+    tracker.log_results(*tables, run.results.scores, page.html())

@@ -6,38 +6,32 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from lightning.pytorch.loggers import WandbLogger
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.fitting.fitted import Fitted
-from topicstrata.report.explorer import Explorer
-from topicstrata.taxonomy.tables import relation_table, topic_table
-
-RELATIONS_PER_LEVEL = 100
 
 
 class Tracker:
     def __init__(self, run: Any) -> None:
         self.run, self.logger = run, WandbLogger(experiment=run)
 
-    def log_results(self, fitted: Fitted, explorer: Explorer) -> None:
+    def log_results(
+        self, topics: pd.DataFrame, relations: pd.DataFrame, scores: Mapping[str, Any], page: str
+    ) -> None:
         import wandb
 
         if self.run.disabled:
             return
-        topics = topic_table(fitted)
         tables = {
             "topics": topics,
             "tree": topics.loc[topics["level"] > 0, ["parent", "id", "name", "size"]],
-            "relations": relation_table(fitted, RELATIONS_PER_LEVEL),
+            "relations": relations,
         }
-        # The documents' text stays out of W&B.
-        page = wandb.Html(explorer.without_excerpts().html(), inject=False)
-        scores = by_level(explorer.summary["scores"])
         self.run.log(
-            {f"scores/{name}": value for name, value in scores.items()}
+            {f"scores/{name}": value for name, value in by_level(scores).items()}
             | {name: wandb.Table(dataframe=table) for name, table in tables.items() if len(table)}
-            | {"report": page}
+            | {"report": wandb.Html(page, inject=False)}
         )
 
 

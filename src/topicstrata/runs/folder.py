@@ -1,63 +1,40 @@
-"""A run's folder: whose it is, and what a finished run leaves there."""
+"""A folder of results. They change all at once, and no file of anyone else's is replaced."""
 
-import os
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
-from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
-from topicstrata.estimator import TopicModel
-from topicstrata.fitting.fit import plan
-from topicstrata.report.explorer import Explorer
-from topicstrata.support import terminal
-from topicstrata.support.files import clear_drafts, read_json, write_json
-from topicstrata.support.spreadsheet import write_csv
-from topicstrata.taxonomy.evaluation import evaluate
-from topicstrata.taxonomy.summary import describe_corpus, summarize
-from topicstrata.taxonomy.tables import document_table, topic_table
+from topicstrata.fitting.storage import ARRAYS, DESCRIPTION, is_model
+from topicstrata.support.files import clear_drafts, file_digest, peek_json, write_json
 
-# `metrics.json` is written last and removed first, so it marks a finished run.
-RESULTS = ("metrics.json", "model", "checkpoints", "topics.csv", "documents.csv", "report.html")
-
-
-def is_first_process() -> bool:
-    """False in the further processes of a run on several devices, which write nothing."""
-    return not any(
-        int(os.environ.get(rank, 0)) for rank in ("LOCAL_RANK", "NODE_RANK", "RANK", "SLURM_PROCID")
-    )
-
-
-def identity(model: TopicModel, corpus: Corpus, excerpts: bool, devices: int = 1) -> dict[str, Any]:
-    """All that decides a run's results. Settings that cannot work are refused here."""
-    _, settings, _ = plan(corpus, model.model, model.n_topics, model.settings())
-    defaults = asdict(type(settings)())
-    options = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
-    return {
-        "dataset": corpus.name,
-        "model": model.model,
-        "sizes": None if model.n_topics is None else np.ravel(model.n_topics).tolist(),
-        "seed": model.random_state,
-        "options": options,
-        "embeddings": model.word_vectors().identity(corpus),
-        "documents": corpus.digest(),
-        "devices": devices,
-        "excerpts": excerpts,
-    }
+LEDGER = ".written.json"  # The digest of each file that was written here.
+STAGE, READY = ".staged", ".ready"  # New files, before and after they are all whole.
+FINISHED = "metrics.json"
+TABLES = "topics.csv", "documents.csv"
+RECORDS = "run.json", "corpus.json", "explorer.json", "input.json", "places.parquet"
+RESULTS = FINISHED, *TABLES, *RECORDS, "report.html", f"model/{DESCRIPTION}"
+FIGURES = [
+    f"figures/{name}.{suffix}"
+    for name in ("tree", "map", "relations", "specialization")
+    for suffix in ("svg", "pdf", "gexf")
+]
 
 
 @dataclass(frozen=True)
 class RunFolder:
+    """It may also be the folder of a model alone."""
+
     path: Path
 
     @property
-    def checkpoint(self) -> Path:
-        return self.path / "checkpoints" / "last.ckpt"
+    def model(self) -> Path:
+        return self.path if is_model(self.path) and not self.identity() else self.path / "model"
 
     @property
     def report(self) -> Path:
@@ -65,67 +42,124 @@ class RunFolder:
 
     @property
     def is_finished(self) -> bool:
-        return (self.path / "metrics.json").exists()
+        return (self.path / FINISHED).exists() and bool(self.identity())
+
+    def identity(self) -> dict[str, Any]:
+        """That of the run whose files are here, if there is one."""
+        found = peek_json(self.path / "run.json")
+        return found if {"model", "seed", "documents", "excerpts"} <= set(found) else {}
 
     @contextmanager
-    def claim(self, identity: Mapping[str, Any], overwrite: bool, remedy: str) -> Iterator[None]:
-        """Hold the folder for one run."""
+    def locked(self) -> Iterator[None]:
+        """Hold the folder against other writers, and finish what a killed one left."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another run is writing to {self.path}.") from None
         with lock:
-            self.make_way(identity, overwrite, remedy)
+            self._move_in()
             clear_drafts(self.path)
-            clear_drafts(self.checkpoint.parent)
-            write_json(self.path / "run.json", identity)
+            clear_drafts(self.path / "checkpoints")
             yield
 
-    def make_way(self, identity: Mapping[str, Any], overwrite: bool, remedy: str) -> None:
-        """Results that are there may be carried on only if they are this run's own."""
-        if overwrite:  # The earlier model and tables stay until new ones replace them.
-            (self.path / "metrics.json").unlink(missing_ok=True)
-            self.checkpoint.unlink(missing_ok=True)
+    def settle(self) -> None:
+        """For a reader, which needs no lock unless a change is half made."""
+        if (self.path / READY).exists():
+            with self.locked():
+                pass
+
+    def guard(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
+        """Refuse unless each of these may be replaced."""
+        written, given = self.written(), {path.resolve() for path in inputs}
+        for name in names:
+            path = self.path / name
+            if path.resolve() in given:
+                raise InputError(
+                    f"{path} is an input, and would be replaced. Choose another folder."
+                )
+            if path.parent.is_file():
+                raise InputError(f"{path.parent} is in the way. Move it, or choose another folder.")
+            if (path.exists() or path.is_symlink()) and not self._is_ours(name, written):
+                why = (
+                    "has been changed since a run wrote it" if name in written else "is not a run's"
+                )
+                raise InputError(
+                    f"{path} {why}, and would be replaced. Move it, or choose another folder."
+                )
+
+    @contextmanager
+    def publishing(self, replaces_all: bool = False) -> Iterator[Path]:
+        """Yield a folder to write files to. They take their places only once all are whole.
+
+        With `replaces_all`, earlier results that are not among them go. The caller holds the lock.
+        """
+        stage = self.path / STAGE
+        shutil.rmtree(stage, ignore_errors=True)
+        stage.mkdir()
+        try:
+            yield stage
+            new = {name: file_digest(stage / name) for name in _files(stage)}
+            self.guard(new)
+            old = self.written()
+            gone = [x for x in old if replaces_all and x not in new and self._is_ours(x, old)]
+            kept = {} if replaces_all else old
+            write_json(stage / LEDGER, {"files": kept | new, "remove": gone})
+            stage.rename(self.path / READY)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        self._move_in()
+
+    def written(self) -> dict[str, str]:
+        if (self.path / LEDGER).exists():
+            return peek_json(self.path / LEDGER).get("files", {})
+        # Format 1 kept no ledger.
+        names = [*RESULTS, *FIGURES] if self.identity() else []
+        names = [name for name in names if name not in ("input.json", "places.parquet")]
+        marks = {"config.yaml": b"_target_: topicstrata.", "report.html": b'[{"id": "L0-0"'}
+        present = [x for x in dict.fromkeys([*names, *marks]) if (self.path / x).is_file()]
+        ours = [x for x in present if x in names or marks[x] in (self.path / x).read_bytes()]
+        return {name: file_digest(self.path / name) for name in ours}
+
+    def _is_ours(self, name: str, written: dict[str, str]) -> bool:
+        """A model may have been saved again from Python, and a checkpoint changes as it trains."""
+        path = self.path / name
+        if path.match(ARRAYS):
+            return True
+        if path.name == DESCRIPTION:
+            return is_model(path.parent) and (name in written or path.parent == self.model)
+        if path.suffix == ".ckpt":
+            return bool(self.identity())
+        return path.is_file() and written.get(name) == file_digest(path)
+
+    def _move_in(self) -> None:
+        """Each step can be repeated. A run is not marked as finished while its files differ."""
+        ready = self.path / READY
+        if not ready.exists():
             return
-        found = [name for name in RESULTS if (self.path / name).exists()]
-        if found and (earlier := self._read("run.json")) != identity:
-            changed = ", ".join(key for key in identity if earlier.get(key) != identity[key])
-            what = f"a run that differs in {changed}" if earlier else found[0]
-            raise InputError(f"{self.path} holds {what}. Choose another folder, or {remedy}.")
+        names = _files(ready)
+        if FINISHED in names:
+            (self.path / FINISHED).unlink(missing_ok=True)
+        last = [DESCRIPTION, FINISHED, LEDGER]
+        for name in sorted(
+            names, key=lambda x: last.index(end) if (end := Path(x).name) in last else -1
+        ):
+            if name == LEDGER:
+                self._remove(peek_json(ready / LEDGER)["remove"])
+            (self.path / name).parent.mkdir(exist_ok=True)
+            (ready / name).replace(self.path / name)
+        shutil.rmtree(ready)
 
-    def write_results(self, model: TopicModel, corpus: Corpus, excerpts: bool) -> Explorer:
-        """Save the model, its tables and its page, whose summary holds the scores."""
-        model.save(self.path / "model")
-        fitted = model.fitted_
-        assigned = fitted.assign(corpus.counts)
-        write_csv(topic_table(fitted), self.path / "topics.csv")
-        documents = document_table(corpus.ids, corpus.has_words, assigned)
-        write_csv(documents, self.path / "documents.csv")
-        write_json(self.path / "corpus.json", corpus.statistics())
-        described = describe_corpus(fitted, corpus, excerpts)
-        write_json(self.path / "explorer.json", described)
-        explorer = Explorer(summarize(fitted, described, evaluate(fitted, corpus, assigned)))
-        explorer.save(self.report)
-        return explorer
+    def _remove(self, names: list[str]) -> None:
+        """Those files, and the arrays of models that were replaced."""
+        current = peek_json(self.model / DESCRIPTION).get("sha256", "")[:16]
+        stale = [path for path in self.model.glob(ARRAYS) if current not in path.name]
+        for path in [*stale, *(self.path / name for name in names)]:
+            if path.resolve().is_relative_to(self.path.resolve()):
+                path.unlink(missing_ok=True)
+        if (figures := self.path / "figures").is_dir() and names and not any(figures.iterdir()):
+            figures.rmdir()
 
-    def finish(self, explorer: Explorer) -> None:
-        """Mark the run as finished, and show what it found."""
-        write_json(self.path / "metrics.json", explorer.summary["scores"])
-        terminal.show_tree(explorer.summary["topics"])
-        terminal.show_figures("Scores", explorer.summary["scores"])
-        terminal.say(f"Saved in {self.path}. To browse the topics, open {self.report}")
 
-    def load_model(self) -> TopicModel:
-        """The folder may also be that of a model alone."""
-        return TopicModel.load(self.path / "model" if (self.path / "model").is_dir() else self.path)
-
-    def explorer(self, umap: bool) -> Explorer:
-        """From what the run saved, and the names that its model has now."""
-        fitted = self.load_model().fitted_
-        scores = self._read("metrics.json")
-        described = self._read("explorer.json") if scores else {}  # Else it may be another model's.
-        return Explorer(summarize(fitted, described, scores, umap))
-
-    def _read(self, name: str) -> dict[str, Any]:
-        return read_json(self.path / name) if (self.path / name).exists() else {}
+def _files(folder: Path) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]

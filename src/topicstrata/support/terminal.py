@@ -1,18 +1,22 @@
 """What a run shows in the terminal. Text is never read as markup."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-from rich.tree import Tree
 
-WORDS_PER_LINE = 8
+CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], " ")
 
 
 def say(message: str) -> None:
-    Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(message)
+    Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(plain(message))
+
+
+def plain(text: str) -> str:
+    """Without the characters that a terminal would take for commands."""
+    return text.translate(CONTROLS)
 
 
 def show_figures(title: str, figures: Mapping[str, Any]) -> None:
@@ -20,15 +24,6 @@ def show_figures(title: str, figures: Mapping[str, Any]) -> None:
     for name, value in figures.items():
         table.add_row(Text(name, "cyan"), Text(_format(value)))
     Console().print(table, "")
-
-
-def show_tree(topics: Iterable[Mapping[str, Any]]) -> None:
-    nodes = {"": Tree(Text("Topics", "bold"))}
-    for topic in sorted(topics, key=lambda topic: (topic["level"], -topic["size"])):
-        words = " ".join(topic["words"][:WORDS_PER_LINE])
-        label = Text.assemble((f"{topic['id']} {topic['size']:.1%} ", "cyan"), words)
-        nodes[topic["id"]] = nodes[topic["parent"]].add(label)
-    Console().print(nodes[""], "")
 
 
 def _format(value: Any) -> str:

@@ -1,70 +1,54 @@
-"""Questions that a reader asks of a fitted model, answered as tables."""
-
-from collections.abc import Iterator
+"""Questions that a reader asks of a taxonomy, answered as tables."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
-from topicstrata.fitting.fitted import Fitted
-from topicstrata.hierarchy import strongest, topic_id
 from topicstrata.taxonomy.tables import topic_table
+from topicstrata.taxonomy.tree import Taxonomy
 
 TYPICAL_LENGTH = 20  # Distinct words. In a much shorter document a large share says little.
 
 
-def locate(fitted: Fitted, topic: str) -> tuple[int, int]:
-    """A topic's level, and its row in that level."""
-    sizes = fitted.hierarchy.sizes
-    places = {topic_id(level, i): (level, i) for level, n in enumerate(sizes) for i in range(n)}
-    if topic not in places:
-        raise InputError(f"There is no topic {topic!r}; ids run from L0-0 to {list(places)[-1]}.")
-    return places[topic]
+def top_words(taxonomy: Taxonomy, topic: str, n: int) -> pd.DataFrame:
+    return pd.DataFrame(taxonomy.weighted_words(taxonomy[topic], n), columns=["word", "weight"])
 
 
-def top_words(fitted: Fitted, topic: str, n: int) -> pd.DataFrame:
-    level, index = locate(fitted, topic)
-    weights = fitted.hierarchy.topic_word[level][index]
-    words = strongest(weights[None], n)[0]
-    return pd.DataFrame({"word": [fitted.vocabulary[w] for w in words], "weight": weights[words]})
+def tree(taxonomy: Taxonomy) -> pd.DataFrame:
+    topics = topic_table(taxonomy)
+    return topics.iloc[list(taxonomy.depth_first(topics["size"]))].reset_index(drop=True)
 
 
-def tree(fitted: Fitted) -> pd.DataFrame:
-    topics = topic_table(fitted).set_index("id", drop=False)
-    children = topics.sort_values("size", ascending=False).groupby("parent")["id"].agg(list)
-
-    def below(parent: str) -> Iterator[str]:
-        for child in children.get(parent, []):
-            yield child
-            yield from below(child)
-
-    return topics.loc[list(below(""))].reset_index(drop=True)
+def related(taxonomy: Taxonomy, topic: str, n: int) -> pd.DataFrame:
+    own = taxonomy[topic]
+    if (weights := taxonomy.relations(own.level)) is None:
+        model = taxonomy.fitted.name
+        raise InputError(f"{model}, as it was fitted, learns no relations between topics.")
+    return _ranked(taxonomy, own.level, "weight", weights[taxonomy.level(own.level).index(own)], n)
 
 
-def related(fitted: Fitted, topic: str, n: int) -> pd.DataFrame:
-    level, index = locate(fitted, topic)
-    if fitted.hierarchy.relations is None:
-        raise InputError(f"{fitted.name}, as it was fitted, learns no relations between topics.")
-    return _ranked(fitted, level, "weight", fitted.hierarchy.relations[level][index], n)
-
-
-def nearest(fitted: Fitted, counts: sparse.csr_array, level: int, n: int) -> pd.DataFrame:
+def nearest(taxonomy: Taxonomy, counts: sparse.csr_array, level: int, n: int) -> pd.DataFrame:
     """By the chance that a word of the phrase came from each topic. Empty if no word is known."""
-    joint = fitted.hierarchy.topic_word[level][:, counts.indices].T * fitted.prevalence[level]
+    topics = taxonomy.level(level)
+    joint = np.stack([topic.size * topic.words[counts.indices] for topic in topics], 1)
     scores = counts.data @ (joint / joint.sum(1, keepdims=True).clip(min=1e-30))
-    return _ranked(
-        fitted, level % len(fitted.prevalence), "score", scores / max(counts.sum(), 1), n
-    )
+    return _ranked(taxonomy, topics[0].level, "score", scores / max(counts.sum(), 1), n)
 
 
-def typicality(shares: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
-    """(n_documents, n_topics): shares, discounted in short documents, and 0 in empty ones."""
-    lengths = np.diff(counts.indptr)[:, None].astype(np.float32)
-    return shares * (lengths / (lengths + TYPICAL_LENGTH))
+def typical_documents(corpus: Corpus, shares: np.ndarray, n: int) -> pd.DataFrame:
+    """By their (n_documents,) shares of a topic, discounted in short documents."""
+    lengths = np.diff(corpus.counts.indptr)
+    rows = np.argsort(-shares * lengths / (lengths + TYPICAL_LENGTH), kind="stable")[:n]
+    rows = rows[corpus.has_words[rows]]
+    table = pd.DataFrame({"id": corpus.ids[rows], "share": shares[rows]})
+    return table if corpus.excerpts is None else table.assign(excerpt=corpus.excerpts[rows])
 
 
-def _ranked(fitted: Fitted, level: int, column: str, values: np.ndarray, n: int) -> pd.DataFrame:
-    topics = topic_table(fitted).query(f"level == {level}")[["id", "name", "top_words"]]
+def _ranked(
+    taxonomy: Taxonomy, level: int, column: str, values: np.ndarray, n: int
+) -> pd.DataFrame:
+    topics = topic_table(taxonomy).query(f"level == {level}")[["id", "name", "top_words"]]
     topics.insert(1, column, values)
     return topics[values > 0].nlargest(n, column).reset_index(drop=True)

@@ -1,70 +1,78 @@
-"""Every score of a fitted model on a corpus."""
+"""Every score of a fitted model on a corpus. They judge the model's own topics, not its edits."""
 
 import math
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, chunks
-from topicstrata.fitting.fitted import Assignments, Fitted
+from topicstrata.fitting.fitted import Fitted
+from topicstrata.fitting.inference import Survey, share_chunks
 from topicstrata.metrics import documents
+from topicstrata.metrics.coherence import N_TOP, Coherence
 from topicstrata.metrics.diversity import specialization
 from topicstrata.metrics.topics import topic_scores
 
 MAX_LABELS = 1000  # More would be ids rather than classes.
+MAX_COMPLETED = 20_000  # Training documents, for a perplexity that flatters the model anyway.
 
 
-def evaluate(fitted: Fitted, corpus: Corpus, assigned: Assignments) -> dict[str, Any]:
-    """Score on the held-out documents, or on the training documents if none is held out."""
+def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, Any], list[float]]:
+    """The scores, and each topic's NPMI: on the held-out documents, or on all if none is."""
     is_split = bool(corpus.held_out.any())
     scored = corpus.held_out if is_split else ~corpus.held_out
-    reference, train, hierarchy = corpus.select(scored), corpus.train, fitted.hierarchy
+    reference, hierarchy = corpus.select(scored).counts, fitted.hierarchy
+    whole = "train" if found.places.agrees_with(fitted.ranked) else "given"
+    totals = corpus.train.counts.sum(0)
+    coherence = Coherence(np.concatenate(hierarchy.top_words(N_TOP))).measure(reference)
+    step = 1 if is_split else math.ceil(len(corpus) / MAX_COMPLETED)
     scores: dict[str, Any] = {
-        "reference_split": corpus.held_out_name if is_split else "train",
+        "reference_split": corpus.held_out_name if is_split else whole,
         "topics": hierarchy.sizes,
-        **topic_scores(hierarchy, reference.counts),
-        "specialization": [specialization(x, train.counts.sum(0)) for x in hierarchy.topic_word],
-        **_perplexity(fitted, reference),
-        "top_share": float(assigned.shares[scored, -1].mean(dtype=np.float64)),
-        **_label_scores(fitted, corpus, assigned, scored),
-    }
-    epochs = fitted.module.history
-    return scores | {
+        **topic_scores(hierarchy, reference),
+        "specialization": [specialization(level, totals) for level in hierarchy.topic_word],
+        **_perplexity(fitted, reference[::step]),
+        "top_share": float(found.places.shares[scored, 0].mean(dtype=np.float64)),
+        **_label_scores(corpus, found, scored),
         "embeddings": fitted.embeddings,
         "n_parameters": fitted.module.n_parameters(),
         "fit_seconds": fitted.seconds,
-        "epochs": len(epochs),
-        "seconds_per_epoch": float(np.mean([epoch["seconds"] for epoch in epochs])),
+        "epochs": len(fitted.history),
+        "seconds_per_epoch": float(np.mean([epoch["seconds"] for epoch in fitted.history])),
     }
+    return scores, np.nan_to_num(coherence["npmi"]).round(4).tolist()
 
 
-def _label_scores(
-    fitted: Fitted, corpus: Corpus, assigned: Assignments, scored: np.ndarray
-) -> dict[str, Any]:
+def _label_scores(corpus: Corpus, found: Survey, scored: np.ndarray) -> dict[str, Any]:
     if corpus.labels is None or not 1 < len(set(corpus.labels.tolist()) - {""}) <= MAX_LABELS:
         return {}
     is_labelled = corpus.labels.astype(str) != ""
     judged, taught = is_labelled & scored, is_labelled & ~scored
     if not judged.any():
         return {}
-    labels, topics = corpus.labels[judged], assigned.topics[judged]
+    labels, topics = corpus.labels[judged], found.strongest[judged]
     scores: dict[str, Any] = {
         "nmi_by_level": [documents.nmi(labels, level) for level in topics.T],
         "purity": documents.purity(labels, topics[:, -1]),
     }
-    if assigned.clusters is not None:
-        scores["cluster_nmi"] = documents.nmi(labels, assigned.clusters[judged])
-    if taught.any():
-        train, test = (fitted.shares(corpus.counts[rows], -1) for rows in (taught, judged))
-        scores["accuracy"] = documents.accuracy(train, corpus.labels[taught], test, labels)
+    if (found.places.cluster >= 0).any():
+        scores["cluster_nmi"] = documents.nmi(labels, found.places.cluster[judged])
+    if taught.any() and (shares := found.leaf_shares) is not None:
+        known = shares[taught], corpus.labels[taught]
+        scores["accuracy"] = documents.accuracy(*known, shares[judged], labels)
     return scores
 
 
-def _perplexity(fitted: Fitted, reference: Corpus) -> dict[str, float]:
-    metric = documents.CompletionPerplexity(
-        fitted.hierarchy.topic_word, lambda counts: next(fitted.share_chunks(counts))
-    )
-    for chunk in chunks(reference.counts):
+def _perplexity(fitted: Fitted, reference: sparse.csr_array) -> dict[str, float]:
+    if fitted.document_width:  # A document's vector has seen the half that is to be predicted.
+        return {}
+
+    def infer(counts: sparse.csr_array) -> list[np.ndarray]:
+        return next(share_chunks(fitted, Corpus.of(counts, fitted.vocabulary)))[1]
+
+    metric = documents.CompletionPerplexity(fitted.hierarchy.topic_word, infer)
+    for chunk in chunks(reference):
         metric.update(chunk)
     perplexity = float(metric.compute())
     return {"perplexity": perplexity} if math.isfinite(perplexity) else {}

@@ -1,62 +1,76 @@
-"""A fitted model as tables."""
+"""A taxonomy and its documents as tables."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from topicstrata.fitting.fitted import Assignments, Fitted
-from topicstrata.hierarchy import topic_id
+from topicstrata.fitting.places import POOR_FIT, Places
+from topicstrata.taxonomy.placement import Placement, census
+from topicstrata.taxonomy.tree import Taxonomy
 
-WORDS_PER_NAME = 3
-
-
-def topic_table(fitted: Fitted, n_words: int = 15) -> pd.DataFrame:
-    """One row a topic: id, level, parent, size (its mean share in training), name, top_words."""
-    rows = []
-    parents = fitted.hierarchy.parents
-    for level, tops in enumerate(fitted.hierarchy.top_words(max(n_words, WORDS_PER_NAME))):
-        for index, top in enumerate(tops):
-            words = [fitted.vocabulary[word] for word in top]
-            own_id = topic_id(level, index)
-            rows.append(
-                {
-                    "id": own_id,
-                    "level": level,
-                    "parent": topic_id(level - 1, parents[level - 1][index]) if level else "",
-                    "size": float(fitted.prevalence[level][index]),
-                    "name": fitted.names.get(own_id, ", ".join(words[:WORDS_PER_NAME])),
-                    "top_words": " ".join(words[:n_words]),
-                }
-            )
-    return pd.DataFrame(rows)
+NO_WORD, NO_FIT = NOTES = "no known word", "fits no topic"
 
 
-def relation_table(fitted: Fitted, per_level: int | None = None) -> pd.DataFrame:
+def topic_table(
+    taxonomy: Taxonomy, n_words: int = 15, counts: np.ndarray | None = None
+) -> pd.DataFrame:
+    """One row a topic. By default the documents that are counted are those of the fit."""
+    counts = census(taxonomy) if counts is None else counts
+    own = ("id", "level", "parent", "size", "name")
+    return pd.DataFrame(
+        {name: [getattr(topic, name) for topic in taxonomy.topics] for name in own}
+        | {
+            "top_words": [
+                " ".join(word.replace(" ", "_") for word in words)
+                for words in taxonomy.top_words(n_words)
+            ],
+            "documents": pd.NA if counts is None else counts,
+            "description": [topic.description for topic in taxonomy.topics],
+        }
+    )
+
+
+def relation_table(taxonomy: Taxonomy, per_level: int | None = None) -> pd.DataFrame:
     """One row a pair of related topics, each level's strongest first: level, id, other, weight."""
-    rows = [
-        (level, topic_id(level, a), topic_id(level, b), float(weights[a, b]))
-        for level, weights in enumerate(fitted.hierarchy.relations or [])
-        for a, b in zip(
-            *fitted.hierarchy.strongest_relations(level, per_level or weights.size), strict=True
-        )
-        if weights[a, b] > 0
-    ]
+    rows = []
+    for level in range(taxonomy.n_levels):
+        if (weights := taxonomy.relations(level)) is not None:
+            ids = [topic.id for topic in taxonomy.level(level)]
+            first, second = np.nonzero(np.triu(weights, 1) > 0)
+            order = np.argsort(-weights[first, second], kind="stable")[:per_level]
+            pairs = zip(first[order], second[order], strict=True)
+            rows += [(level, ids[a], ids[b], float(weights[a, b])) for a, b in pairs]
     return pd.DataFrame(rows, columns=["level", "id", "other", "weight"])
 
 
 def document_table(
-    ids: Sequence[Any] | np.ndarray, has_words: np.ndarray, assigned: Assignments
+    taxonomy: Taxonomy, ids: np.ndarray, places: Places, placed: Placement
 ) -> pd.DataFrame:
-    """One row a document. One without a known word is marked, and gets no topic."""
-    columns: dict[str, Any] = {}
-    for level, topics in enumerate(assigned.topics.T):
-        names = [topic_id(level, index) for index in range(topics.max(initial=0) + 1)]
-        columns[f"topic_{level}"] = pd.Categorical.from_codes(topics, names)
-        columns[f"share_{level}"] = assigned.shares[:, level]
-    if assigned.clusters is not None:
-        columns["cluster"] = pd.array(assigned.clusters, dtype="Int32")
-    table = pd.DataFrame(columns).where(pd.Series(has_words), axis=0)
-    table.insert(0, "id", ids)
-    return table.assign(note=pd.Categorical.from_codes(-has_words.astype("i1"), ["no known word"]))
+    """One row a document. One that gets no topic has a note that says why."""
+    topic_ids = [topic.id for topic in taxonomy.topics]
+    has_topic, start = placed.topics[:, -1] >= 0, 0
+    columns: dict[str, Any] = {"id": ids}
+    for level, topics in enumerate(placed.topics.T):
+        own = topic_ids[start : start + len(taxonomy.level(level))]
+        columns[f"topic_{level}"] = pd.Categorical.from_codes((topics - start).clip(min=-1), own)
+        columns[f"share_{level}"] = np.where(has_topic, placed.shares[:, level], np.nan)
+        start += len(own)
+    if (places.cluster >= 0).any():
+        columns["cluster"] = pd.arrays.IntegerArray(places.cluster.astype("i4"), places.cluster < 0)
+    columns["note"] = notes(taxonomy, places, placed)
+    columns["name"] = names_of(taxonomy, placed.topics[:, -1])
+    columns["fit"] = np.where(places.is_read, places.fit, 0)
+    return pd.DataFrame(columns)
+
+
+def notes(taxonomy: Taxonomy, places: Places, placed: Placement) -> pd.Categorical:
+    # A model of format 1 keeps the notes that it gave.
+    is_poor = (places.fit < POOR_FIT) & (taxonomy.fitted.version > 1)
+    codes = np.select([~places.is_read, is_poor | (placed.topics[:, -1] < 0)], [0, 1], -1)
+    return pd.Categorical.from_codes(codes, NOTES)
+
+
+def names_of(taxonomy: Taxonomy, topics: np.ndarray) -> pd.Categorical:
+    codes, names = pd.factorize(pd.Series([topic.name for topic in taxonomy.topics]))
+    return pd.Categorical.from_codes(np.append(codes, -1)[topics], names)

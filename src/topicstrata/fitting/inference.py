@@ -1,0 +1,84 @@
+"""Documents through a fitted model, a chunk at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from topicstrata.data.batch import Batch
+from topicstrata.data.corpus import Corpus
+from topicstrata.fitting.fitted import Fitted
+from topicstrata.fitting.places import Places
+from topicstrata.models.core.base import arrays
+
+
+class Survey(NamedTuple):
+    """All that one pass over a corpus finds."""
+
+    places: Places
+    prevalence: list[np.ndarray]  # Per level, the mean shares of the documents not held out.
+    strongest: np.ndarray  # (n_documents, n_levels): each level's own best topic, path or no path.
+    leaf_shares: np.ndarray | None  # (n_documents, n_leaves), if a classifier is to be scored.
+
+
+def survey(fitted: Fitted, corpus: Corpus) -> Survey:
+    n_kept = Places.n_kept(len(corpus))
+    is_classified = corpus.labels is not None and corpus.held_out.any()
+    places, strongest, leaves = [], [], []
+    sums = [np.zeros(size) for size in fitted.hierarchy.sizes]
+    for chunk in corpus.chunks():
+        known = chunk.is_readable
+        levels, batch = _shares(fitted, chunk)
+        clusters, fit = _verdicts(fitted, chunk, batch, levels[-1])
+        strongest.append(np.stack([level.argmax(1) for level in levels], 1).astype(np.int16))
+        # Models of format 1 promised each level's own best topic.
+        path = (
+            strongest[-1] if fitted.version == 1 else fitted.hierarchy.paths[levels[-1].argmax(1)]
+        )
+        places.append(Places.of(levels, path, known, clusters, fit, n_kept))
+        for total, level in zip(sums, levels, strict=True):
+            total += level[known & ~chunk.held_out].sum(0, dtype=np.float64)
+        leaves += [levels[-1]] if is_classified else []
+    return Survey(
+        Places.joined(places),
+        [total / max(total.sum(), 1e-30) for total in sums],
+        np.concatenate(strongest),
+        np.concatenate(leaves) if leaves else None,
+    )
+
+
+def share_chunks(fitted: Fitted, corpus: Corpus) -> Iterator[tuple[Corpus, list[np.ndarray]]]:
+    """Runs of documents, each with its shares of every level's topics."""
+    for chunk in corpus.chunks():
+        yield chunk, _shares(fitted, chunk)[0]
+
+
+@torch.no_grad()
+def _shares(fitted: Fitted, chunk: Corpus) -> tuple[list[np.ndarray], Batch]:
+    """Uniform for a document that cannot be read. The batch holds the others."""
+    known = chunk.is_readable
+    readable = chunk.select(known)
+    batch = Batch.of(readable.counts, readable.document_vectors)
+    levels = [np.full((len(chunk), size), 1 / size, np.float32) for size in fitted.hierarchy.sizes]
+    if len(batch):
+        for level, shares in zip(levels, arrays(fitted.module.doc_topic(batch)), strict=True):
+            level[known] = shares
+    return levels, batch
+
+
+@torch.no_grad()
+def _verdicts(
+    fitted: Fitted, chunk: Corpus, batch: Batch, leaf_shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's cluster or −1, and its fit or NaN."""
+    known = chunk.is_readable
+    clusters, fit = np.full(len(chunk), -1, np.int16), np.full(len(chunk), np.nan, np.float32)
+    if len(batch):
+        if (found := fitted.module.clusters(batch)) is not None:
+            clusters[known] = found.argmax(1).numpy()
+        unknown = np.zeros(len(batch)) if chunk.unknown is None else chunk.unknown[known]
+        evidence = torch.from_numpy(leaf_shares[known]), torch.tensor(unknown, dtype=torch.float32)
+        if (found := fitted.module.familiarity(batch, *evidence)) is not None:
+            fit[known] = found.numpy()
+    return clusters, fit

@@ -1,0 +1,155 @@
+"""What users give, as a `Corpus`: to fit a plan to, or to apply a model to."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.data.encoder import Encoder, read_vectors
+from topicstrata.data.excerpts import excerpt
+from topicstrata.data.readers.dates import parse_dates
+from topicstrata.data.readers.documents import Documents
+from topicstrata.data.text.counting import well_formed
+from topicstrata.data.text.preparation import counted, prepare
+from topicstrata.data.text.settings import TextSettings
+from topicstrata.errors import InputError
+from topicstrata.fitting.fitted import Fitted
+from topicstrata.fitting.plan import Plan
+
+
+def to_fit(
+    X: Any, plan: Plan, vocabulary: Any = None, vectors: Any = None, held_out: float = 0
+) -> Corpus:
+    text, encoder = plan.text, plan.encoder
+    if encoder and vectors is not None:
+        raise InputError("Give an encoder or document vectors, not both.")
+    X, words = _repeatable(X), _words(vocabulary)
+    if isinstance(X, Corpus) or sparse.issparse(X):
+        _refuse_settings(text, "documents that are already counted")
+        if isinstance(X, Corpus) and words is not None:
+            raise InputError("A corpus has its own vocabulary.")
+        corpus = X if isinstance(X, Corpus) else Corpus.of(X, words or _numbers(X.shape[1]))
+    else:
+        if words is not None:
+            _refuse_settings(replace(text, language=None), "a vocabulary that is given")
+        corpus = _with_excerpts(_described(prepare(X, text, held_out, words), X), X)
+    return _with_vectors(corpus, X, encoder, vectors, None, plan.parameters["verbose"])
+
+
+def to_apply(
+    X: Any, fitted: Fitted, vectors: Any = None, excerpts: bool = False, verbose: bool = False
+) -> Corpus:
+    X, width, encoder = _repeatable(X), fitted.document_width, fitted.parameters.get("encoder")
+    corpus = _with_excerpts(counted_for(X, fitted), X) if excerpts else counted_for(X, fitted)
+    is_given = vectors is not None or corpus.document_vectors is not None
+    if is_given and not width:
+        raise InputError("This model was fitted to words alone, so it takes no document vectors.")
+    if width and not is_given and not encoder:
+        raise InputError(
+            f"This model was fitted with document vectors of width {width}. Give those of these "
+            "documents, with --document-vectors or document_vectors=."
+        )
+    return _with_vectors(corpus, X, encoder, vectors, width, verbose)
+
+
+def counted_for(X: Any, fitted: Fitted) -> Corpus:
+    """In the model's words, with no vectors made."""
+    if isinstance(X, Corpus):
+        if X.vocabulary != fitted.vocabulary:
+            raise InputError("This corpus's vocabulary is not the model's.")
+        return X
+    if sparse.issparse(X):
+        return Corpus.of(X, fitted.vocabulary, tokenizer=fitted.tokenizer)
+    return _described(counted(X := _repeatable(X), fitted.tokenizer, fitted.vocabulary), X)
+
+
+def with_columns(corpus: Corpus, labels: Any, dates: Any = None) -> Corpus:
+    """`labels` is one column, or several in a dict or a DataFrame."""
+
+    def column(values: Any, what: str) -> pd.Series:
+        cells = pd.Series(list(values), dtype=object)
+        if len(cells) != len(corpus):
+            raise InputError(f"There are {len(corpus):,} documents and {len(cells):,} {what}.")
+        return cells
+
+    if labels is not None:
+        if not isinstance(labels, Mapping | pd.DataFrame):
+            labels = {getattr(labels, "name", None) or "label": labels}
+        groups = {
+            str(name): column(values, "labels").fillna("").map(str).to_numpy(object)
+            for name, values in labels.items()
+        }
+        corpus = replace(corpus, groups=groups, labels=next(iter(groups.values()), None))
+    if dates is not None:
+        corpus = replace(corpus, dates=parse_dates(column(dates, "dates").tolist()))
+    return corpus
+
+
+@lru_cache(maxsize=1)  # Loading takes a second, which each call of `transform` would repeat.
+def encoder_named(name: str) -> Encoder:
+    return Encoder(name)
+
+
+def _with_excerpts(corpus: Corpus, X: Any) -> Corpus:
+    if corpus.excerpts is not None or isinstance(X, Corpus) or sparse.issparse(X):
+        return corpus
+    return replace(corpus, excerpts=np.array([excerpt(well_formed(x)) for x in X], object))
+
+
+def _repeatable(X: Any) -> Any:
+    return list(X) if isinstance(X, Iterator) else X
+
+
+def _described(corpus: Corpus, X: Any) -> Corpus:
+    if isinstance(X, Documents):
+        return replace(corpus, **X.fields())
+    return replace(corpus, ids=X.index.to_numpy()) if isinstance(X, pd.Series) else corpus
+
+
+def _with_vectors(
+    corpus: Corpus, X: Any, encoder: str | None, vectors: Any, width: int | None, verbose: bool
+) -> Corpus:
+    vectors = corpus.document_vectors if vectors is None else vectors
+    if vectors is None and encoder:
+        if isinstance(X, Corpus) or sparse.issparse(X):
+            raise InputError("An encoder reads texts, and these documents are only counts.")
+        vectors = encoder_named(encoder).documents(X, verbose)
+        vectors[[not well_formed(text).strip() for text in X]] = 0
+        if width and vectors.shape[1] != width:
+            raise InputError(f"{encoder} is no longer the encoder that this model was fitted with.")
+    elif vectors is not None:
+        vectors = read_vectors(vectors, len(corpus), width)
+    return corpus if vectors is None else replace(corpus, document_vectors=vectors)
+
+
+def _words(vocabulary: Iterable[Any] | Mapping[Any, int] | None) -> list[str] | None:
+    if vocabulary is None:
+        return None
+    if isinstance(vocabulary, str | set | frozenset):
+        raise InputError("vocabulary is a list of words in column order, or a dict of columns.")
+    if isinstance(vocabulary, Mapping):
+        columns = dict(vocabulary)
+        if all(isinstance(word, str) for word in columns.values()):  # As gensim has it.
+            columns = {word: column for column, word in columns.items()}
+        if set(columns.values()) != set(range(len(vocabulary))):
+            raise InputError("The vocabulary's columns must run from 0, with no gap or repeat.")
+        vocabulary = sorted(columns, key=columns.__getitem__)
+    words = [str(word) for word in vocabulary]
+    if len(set(words)) < len(words):
+        raise InputError("The vocabulary lists a word twice.")
+    return words
+
+
+def _numbers(n: int) -> list[str]:
+    return [str(column) for column in range(n)]
+
+
+def _refuse_settings(text: TextSettings, what: str) -> None:
+    changed = [x.name for x in fields(text) if getattr(text, x.name) != x.default]
+    if changed:
+        raise InputError(f"{', '.join(changed)} cannot apply to {what}. Leave it unset.")

@@ -1,0 +1,77 @@
+"""Where documents lie among a model's own topics: enough to follow any edit without the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+POOR_FIT = 0.1  # Below it, a document fits no topic.
+LARGE_CORPUS = 500_000
+
+
+@dataclass(frozen=True)
+class Places:
+    """One row a document. Topics are rows of their level, and −1 where nothing could be read."""
+
+    ranked: np.ndarray  # (n_documents, n_kept): the best leaves, in order.
+    shares: np.ndarray  # (n_documents, n_kept)
+    path: np.ndarray  # (n_documents, n_levels)
+    path_shares: np.ndarray  # (n_documents, n_levels)
+    cluster: np.ndarray  # (n_documents,) −1 if the model has none.
+    fit: np.ndarray  # (n_documents,) from 0 to 1, or NaN.
+
+    @staticmethod
+    def n_kept(n_documents: int) -> int:
+        return 32 if n_documents <= LARGE_CORPUS else 8
+
+    @classmethod
+    def of(
+        cls,
+        levels: list[np.ndarray],
+        path: np.ndarray,
+        known: np.ndarray,
+        cluster: np.ndarray,
+        fit: np.ndarray,
+        n_kept: int,
+    ) -> Self:
+        """From each level's (n_documents, n_topics) shares."""
+        ranked, rows = _best_columns(levels[-1], n_kept), np.arange(len(path))
+        path_shares = [level[rows, topics] for level, topics in zip(levels, path.T, strict=True)]
+        return cls(
+            np.where(known[:, None], ranked, -1).astype(np.int16),
+            np.take_along_axis(levels[-1], ranked, 1),
+            np.where(known[:, None], path, -1).astype(np.int16),
+            np.stack(path_shares, 1),
+            cluster,
+            fit,
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(x, f.name) for x in parts]) for f in fields(cls)))
+
+    def __len__(self) -> int:
+        return len(self.ranked)
+
+    def agrees_with(self, ranked: np.ndarray | None) -> bool:
+        """Whether these seem the same documents. Another machine may round a near tie otherwise."""
+        if ranked is None or len(ranked) != len(self):
+            return False
+        return bool((ranked[:, 0] == self.ranked[:, 0]).mean() > 0.99)
+
+    @property
+    def is_read(self) -> np.ndarray:
+        return self.ranked[:, 0] >= 0
+
+
+def _best_columns(shares: np.ndarray, n: int) -> np.ndarray:
+    """As a stable argsort would give them, several times faster.
+
+    >>> _best_columns(np.array([[0.2, 0.5, 0.2, 0.1]], "f4"), 3)
+    array([[1, 0, 2]])
+    """
+    # Non-negative floats order as their bits do, which leaves room for the column beside them.
+    keys = (-shares.view(np.int32).astype(np.int64) << 16) + np.arange(shares.shape[1])
+    keys.sort(1)
+    return keys[:, :n] & 0xFFFF

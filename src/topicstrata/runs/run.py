@@ -1,0 +1,122 @@
+"""A finished run, as the commands open it and write it again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from topicstrata.errors import InputError
+from topicstrata.fitting.storage import is_model
+from topicstrata.report.explorer import Explorer
+from topicstrata.runs import records
+from topicstrata.runs.folder import TABLES, RunFolder
+from topicstrata.runs.origin import Origin
+from topicstrata.support.files import peek_json, write_json
+from topicstrata.support.spreadsheet import write_csv
+from topicstrata.taxonomy.results import Results
+from topicstrata.taxonomy.summary import lay_out, summarize
+from topicstrata.taxonomy.tables import document_table, topic_table
+from topicstrata.taxonomy.tree import Taxonomy
+
+
+@dataclass(frozen=True)
+class Run:
+    """A taxonomy, and what its folder says of the documents.
+
+    Attributes
+    ----------
+    results
+        None for a model alone.
+    origin
+        None unless the documents came from files or the Hub, and the run recorded which.
+    layout
+        The slow part of the page. Empty until it is first needed.
+    tabled
+        The state of the taxonomy that the tables on disk show.
+    """
+
+    taxonomy: Taxonomy
+    results: Results | None
+    origin: Origin | None
+    layout: dict[str, object]
+    shows_excerpts: bool
+    tabled: str = ""
+
+    @classmethod
+    @contextmanager
+    def held(cls, folder: RunFolder) -> Iterator[Self]:
+        """Open, and locked so that it can be published again."""
+        if not folder.identity() and not is_model(folder.model):
+            raise InputError(f"{folder.path} is neither a run nor a saved model.")
+        with folder.locked():
+            yield cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: RunFolder) -> Self:
+        folder.settle()
+        if folder.identity() and not folder.is_finished:
+            raise InputError(f"The run in {folder.path} has not finished. Fit again to resume it.")
+        taxonomy = Taxonomy.load(folder.model)
+        if not folder.is_finished:
+            return cls(taxonomy, None, None, {}, False)
+        results, page = records.read(folder.path, taxonomy)
+        origin = Origin.saved(peek_json(folder.path / "input.json"))
+        return cls(taxonomy, results, origin, page["layout"], page["excerpts"], page["state"])
+
+    def input_files(self) -> list[Path]:
+        return [Path(path) for path in self.origin.source.paths] if self.origin else []
+
+    def check_rows(self, n_rows: int) -> None:
+        if self.results is not None and n_rows != len(self.results.ids):
+            raise InputError(
+                f"The input has {n_rows:,} documents, but the run has {len(self.results.ids):,}."
+            )
+
+    def laid_out(self, umap: bool = False) -> Self:
+        is_ready = self.layout and not umap
+        return self if is_ready else replace(self, layout=lay_out(self.taxonomy.fitted, umap))
+
+    @property
+    def shown(self) -> Results | None:
+        """The results as they may be shown to others."""
+        if self.results is None or self.shows_excerpts:
+            return self.results
+        return self.results.without_excerpts()
+
+    def write(self, folder: Path, figures: Sequence[str] = ()) -> None:
+        """The page, the figures in these formats, the records, and the tables if they are stale."""
+        summary = summarize(self.taxonomy, self.shown, self.layout)
+        Explorer(summary).save(folder / "report.html")
+        for suffix in figures:
+            from topicstrata.report.figures import export
+
+            export(summary, folder / "figures", suffix)
+        if (results := self.results) is None:
+            return
+        page = {
+            "layout": self.layout,
+            "excerpts": self.shows_excerpts,
+            "state": self.taxonomy.state,
+        }
+        records.write(folder, self.taxonomy, results, page)
+        if self.origin:
+            write_json(folder / "input.json", asdict(self.origin))
+        if self.tabled != self.taxonomy.state:
+            placed = results.placement(self.taxonomy)
+            tables = (
+                topic_table(self.taxonomy, counts=placed.counts(len(self.taxonomy.topics))),
+                document_table(self.taxonomy, results.ids, results.places, placed),
+            )
+            for table, name in zip(tables, TABLES, strict=True):
+                write_csv(pl.from_pandas(table), folder / name)
+
+    def publish(self, folder: RunFolder, model: bool, figures: str | None = None) -> None:
+        """Replace what the held folder shows, with any figures that it has."""
+        drawn = {Path(x).suffix[1:] for x in folder.written() if (folder.path / x).exists()}
+        with folder.publishing() as stage:
+            if model:
+                self.taxonomy.save(stage / folder.model.relative_to(folder.path))
+            self.laid_out().write(stage, [x for x in ("svg", "pdf") if x in {figures, *drawn}])

@@ -1,0 +1,33 @@
+"""A fit, from its plan to a named tree."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.fitting.fit import fit
+from topicstrata.fitting.inference import Survey
+from topicstrata.fitting.inputs import encoder_named
+from topicstrata.fitting.plan import Plan
+from topicstrata.fitting.themes import theme_words
+from topicstrata.hierarchy import topic_id
+from topicstrata.metrics.coherence import N_TOP
+from topicstrata.models.core.base import Job
+from topicstrata.taxonomy.names import name_topics
+from topicstrata.taxonomy.placement import place
+from topicstrata.taxonomy.tree import Taxonomy
+
+
+def grow(
+    plan: Plan, corpus: Corpus, job: Job, warn: Callable[[str], None]
+) -> tuple[Taxonomy, Survey]:
+    guided, seeds = theme_words(plan.themes, corpus)
+    for name in plan.themes:
+        if name not in guided:
+            warn(f"The theme {name!r} gets no topic: the vocabulary has none of its words.")
+    fitted, found = fit(plan, corpus, seeds, job)
+    bare = Taxonomy(fitted)
+    members = place(bare, found.places, {}).topics
+    encode = encoder_named(plan.encoder).phrases if plan.encoder else None
+    names = name_topics(corpus, members, bare.parents, bare.top_words(N_TOP), encode)
+    own = {topic_id(bare.n_levels - 1, leaf): name for leaf, name in enumerate(guided)}
+    return replace(bare, names=names, own_names=own), found

@@ -1,0 +1,103 @@
+"""What one pass found of a corpus. Every table, page and workbook reads it, so all agree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.fitting.places import Places
+from topicstrata.taxonomy.periods import Periods, periods
+from topicstrata.taxonomy.placement import Placement, place, route, sides_of
+from topicstrata.taxonomy.tree import Taxonomy
+
+QUOTES_PER_LEAF = 12
+
+
+class Quote(NamedTuple):
+    row: int
+    rank: int  # Among those of the leaf that it was chosen for.
+    text: str | None  # None if the documents' text is kept out.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """They are in terms of the model's own topics, so they hold for any edit of its tree.
+
+    Attributes
+    ----------
+    ids, groups, dates
+        (n_documents,) each. `groups` has the label columns by name, with "" for no label.
+    period
+        The unit of time that the user chose, if any.
+    coherence
+        The NPMI of each of the model's topics, through all levels.
+    group_shares
+        All that a run of format 1 kept of labels and dates: the topics' mean shares in each.
+    """
+
+    places: Places
+    ids: np.ndarray
+    sides: dict[str, np.ndarray] = field(default_factory=dict)
+    groups: dict[str, np.ndarray] = field(default_factory=dict)
+    dates: np.ndarray | None = None
+    period: str | None = None
+    quotes: list[Quote] = field(default_factory=list)
+    coherence: list[float] = field(default_factory=list)
+    scores: dict[str, Any] = field(default_factory=dict)
+    statistics: dict[str, Any] = field(default_factory=dict)
+    group_shares: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, taxonomy: Taxonomy, corpus: Corpus, places: Places, excerpts: bool, **fields: Any
+    ) -> Self:
+        only = {} if corpus.labels is None else {"label": corpus.labels.astype(str)}
+        results = cls(
+            places,
+            corpus.ids,
+            groups=corpus.groups or only,
+            dates=corpus.dates,
+            statistics=corpus.statistics(),
+            **fields,
+        )
+        return results.following(taxonomy, corpus, excerpts)
+
+    def following(self, taxonomy: Taxonomy, corpus: Corpus, excerpts: bool) -> Self:
+        """With the sides of the tree's splits, and with quotes for its leaves as they are now."""
+        from topicstrata.taxonomy.quotes import choose_quotes  # Other edits do without it.
+
+        sides = sides_of(taxonomy, corpus.counts)
+        leaves, shares = (x[:, -1] for x in place(taxonomy, self.places, sides))
+        quotes, n_chosen = {quote.row: quote for quote in self.quotes}, dict.fromkeys(leaves, 0)
+        for row, text in choose_quotes(corpus, leaves, shares, QUOTES_PER_LEAF).items():
+            quotes[int(row)] = Quote(int(row), n_chosen[leaves[row]], text if excerpts else None)
+            n_chosen[leaves[row]] += 1
+        return replace(self, sides=self.sides | sides, quotes=list(quotes.values()))
+
+    def placement(self, taxonomy: Taxonomy) -> Placement:
+        return place(taxonomy, self.places, self.sides)
+
+    def periods(self) -> Periods | None:
+        return None if self.dates is None else periods(self.dates, self.period)
+
+    def quotes_by_topic(self, taxonomy: Taxonomy, counts: np.ndarray) -> list[list[Quote]]:
+        """Best first. A parent takes its leaves' in turn, from the one with most documents."""
+        rows = [quote.row for quote in self.quotes]
+        sides: Mapping[str, np.ndarray] = {name: side[rows] for name, side in self.sides.items()}
+        leaves = route(taxonomy, self.places.ranked[rows, :1], sides)[:, 0].tolist()
+        by_topic: list[list[Quote]] = [[] for _ in taxonomy.topics]
+        pairs = zip(self.quotes, leaves, strict=True)
+        for quote, topic in sorted(pairs, key=lambda x: (x[0].rank, -counts[x[1]])):
+            while topic >= 0:
+                by_topic[topic].append(quote)
+                topic = taxonomy.parents[topic]
+        return by_topic
+
+    @property
+    def has_excerpts(self) -> bool:
+        return any(quote.text is not None for quote in self.quotes)
+
+    def without_excerpts(self) -> Self:
+        return replace(self, quotes=[quote._replace(text=None) for quote in self.quotes])

@@ -1,0 +1,99 @@
+"""Dividing a topic in two: a leaf by its documents' words, and a parent by its children's."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from topicstrata.data.corpus import Corpus
+from topicstrata.errors import InputError
+from topicstrata.fitting.places import Places
+from topicstrata.taxonomy.edits import Edit
+from topicstrata.taxonomy.names import name_topics
+from topicstrata.taxonomy.placement import packed, place, side_of, sides_of
+from topicstrata.taxonomy.tree import Taxonomy
+
+MIN_DOCUMENTS = 4
+N_AXES, N_REFINEMENTS = 10, 5
+RULE_WORDS, PART_WORDS = 500, 100
+
+
+def split(taxonomy: Taxonomy, topic_id: str, corpus: Corpus, places: Places) -> Edit:
+    """The edit, with all that it takes to repeat it without the documents."""
+    topic = taxonomy[topic_id]
+    members = place(taxonomy, places, sides_of(taxonomy, corpus.counts)).topics
+    has_word = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
+    idf = np.log((1 + len(corpus)) / (1 + has_word)) + 1
+    weighted = normalize(corpus.counts.log1p() * idf).tocsr()
+    if topic.level == taxonomy.n_levels - 1:
+        inside = members[:, -1] == taxonomy.numbers[topic.id]
+        edit = _leaf(topic.id, weighted[inside], corpus.counts[inside], idf)
+        edit["census"] = _census(taxonomy, edit, corpus, places)
+    else:
+        edit = _parent(taxonomy, topic.id, weighted, members[:, topic.level + 1])
+    for part, new_id in zip(edit["parts"], taxonomy.new_ids(topic.level, 2), strict=True):
+        part |= {"id": new_id, "name": ""}
+    draft = taxonomy.edited([edit])
+    members = place(draft, places, sides_of(draft, corpus.counts)).topics
+    names = name_topics(corpus, members, draft.parents, draft.top_words(15))
+    for part in edit["parts"]:
+        part["name"] = names[draft.numbers[part["id"]]]
+    return edit
+
+
+def _leaf(
+    topic: str, weighted: sparse.csr_array, counts: sparse.csr_array, idf: np.ndarray
+) -> dict[str, Any]:
+    """Two-means on TF-IDF. The nearer centre is the sign of a weighted sum of words."""
+    if counts.shape[0] < MIN_DOCUMENTS:
+        raise InputError(f"{topic} has {counts.shape[0]} of these documents: too few to split.")
+    left, strengths, _ = randomized_svd(weighted, N_AXES, random_state=0)
+    side = _two_means(topic, normalize(left * strengths))
+    for _ in range(N_REFINEMENTS):
+        side = (
+            side if side.mean() <= 0.5 else ~side
+        )  # A tie goes to the first, so it is the larger.
+        centres = normalize(np.stack([weighted[~side].sum(0), weighted[side].sum(0)]))
+        weights = (centres[1] - centres[0]) * idf
+        words = np.argsort(-np.abs(weights), kind="stable")[:RULE_WORDS]
+        words = words[weights[words] != 0]
+        rule = {"words": words.tolist(), "weights": weights[words].round(6).tolist()}
+        side = side_of(rule, counts)
+        if side.all() or not side.any():
+            raise InputError(f"{topic} cannot be split: its documents use the same words.")
+    parts = []
+    for own in (~side, side):
+        mass = weighted[own].sum(0) + 1e-9
+        top = np.argsort(-mass, kind="stable")[:PART_WORDS]
+        parts.append({"share": own.mean(), "words": top.tolist(), "weights": mass[top].tolist()})
+    return {"split": topic, "parts": parts, "rule": rule}
+
+
+def _parent(
+    taxonomy: Taxonomy, topic: str, weighted: sparse.csr_array, members: np.ndarray
+) -> dict[str, Any]:
+    children = np.array([child.id for child in taxonomy.children(topic)])
+    if len(children) < 2:
+        raise InputError(f"{topic} cannot be split, as it has fewer than two children.")
+    centres = normalize(
+        np.stack([weighted[members == taxonomy.numbers[x]].sum(0) for x in children])
+    )
+    side = _two_means(topic, centres)
+    return {"split": topic, "parts": [{"children": children[x].tolist()} for x in (~side, side)]}
+
+
+def _two_means(topic: str, points: np.ndarray) -> np.ndarray:
+    if np.ptp(points, axis=0).max() < 1e-4:
+        raise InputError(f"{topic} cannot be split: its documents use the same words.")
+    return KMeans(2, n_init=10, random_state=0).fit_predict(points) == 1
+
+
+def _census(taxonomy: Taxonomy, edit: Edit, corpus: Corpus, places: Places) -> str:
+    """The sides of the fit's own documents. If these are others, only their proportion is known."""
+    if places.agrees_with(taxonomy.fitted.ranked):
+        return packed(side_of(edit["rule"], corpus.counts))
+    n_documents = 0 if taxonomy.fitted.ranked is None else len(taxonomy.fitted.ranked)
+    return packed(np.random.default_rng(0).random(n_documents) < edit["parts"][1]["share"])
