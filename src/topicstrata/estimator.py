@@ -23,10 +23,12 @@ from topicstrata.fitting.plan import Plan
 from topicstrata.fitting.storage import loading
 from topicstrata.models import DEFAULT_MODEL
 from topicstrata.report.explorer import Explorer
+from topicstrata.support.terminal import progress, say
 from topicstrata.taxonomy import browsing, splitting
 from topicstrata.taxonomy.edit_files import read_edits, with_edits
 from topicstrata.taxonomy.evaluation import evaluate
 from topicstrata.taxonomy.growing import grow
+from topicstrata.taxonomy.llm import Namer
 from topicstrata.taxonomy.placement import level_shares, place, sides_of
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.summary import lay_out, summarize
@@ -217,6 +219,27 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """Give topics your own names: `rename({id: name})` or `rename(id, name)`."""
         pairs = names.items() if isinstance(names, Mapping) else [(names, name or "")]
         return self.edit([{"rename": topic, "name": str(name)} for topic, name in pairs])
+
+    def name_topics(
+        self, X: Documents | None = None, *, llm: str, url: str, document_vectors: Vectors = None
+    ) -> Self:
+        """Have a model on an OpenAI-compatible server name and describe the topics.
+
+        Quotes from `X` are sent with each topic's words. Your own names stay. If the call fails,
+        the answers so far are kept, and a repeat asks for the rest.
+        """
+        taxonomy, results, edits = self._taxonomy(), None, []
+        if X is not None:
+            corpus = self._read(X, document_vectors, excerpts=True)
+            results = Results.of(taxonomy, corpus, survey(self.fitted_, corpus).places, True)
+        namer = Namer(taxonomy, results, llm, url)
+        say(namer.notice())
+        try:
+            for edit in progress(namer.edits(), "Naming", len(namer.waiting), self.verbose):
+                edits.append(edit)
+        finally:
+            self.taxonomy_ = taxonomy.edited(edits)
+        return self
 
     def merge(self, topics: Sequence[str]) -> Self:
         """Join topics of one level. The first keeps its id, its name and its parent."""

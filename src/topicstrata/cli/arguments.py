@@ -24,6 +24,7 @@ def parser() -> ArgumentParser:
     _fit(command("fit", "cli.fit", "Find the topics of some texts."))
     _apply(command("apply", "cli.apply", "Give new documents their topics."))
     _edit(command("edit", "cli.revise", "Correct a run's tree, and rewrite all that shows it."))
+    _name(command("name", "cli.naming", "Have a language model name and describe a run's topics."))
     _export(command("export", "cli.revise", "Make a workbook of a run's themes and documents."))
     _report(command("report", "cli.revise", "Write a run's explorer page again."))
     _score(command("score", "cli.score", "Rate any tool's word lists against a corpus."))
@@ -99,6 +100,14 @@ def _edit(command: ArgumentParser) -> None:
     edit("--from", "EDITS.json", type=_existing, help="as the explorer saves them")
     add("--undo", action="store_true", help="take back the last edit command")
     _input_again(command)
+
+
+def _name(command: ArgumentParser) -> None:
+    add = _run(command)
+    add("--llm", required=True, metavar="MODEL", help="its name on the server")
+    server = "of an OpenAI-compatible server; any key is read from OPENAI_API_KEY"
+    add("--url", required=True, metavar="BASE_URL", help=server)
+    add("--no-excerpts", action="store_true", help="send no quotes from the documents")
 
 
 def _export(command: ArgumentParser) -> None:

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
 from sklearn.preprocessing import normalize
 
 from topicstrata.data.excerpts import plain
-from topicstrata.data.text.counting import text_chunks
+from topicstrata.data.text.stream import text_chunks
 from topicstrata.errors import InputError, optional_import
 from topicstrata.support.files import data_home
+from topicstrata.support.terminal import progress
 
 # In UTF-8, whose bytes per token differ less between scripts than characters do. About 120 tokens.
 PASSAGE_BYTES = 520
@@ -52,8 +51,8 @@ class Encoder:
                 else:
                     missing.append(row)
             batches = self._batches(passages, missing)
-            bar = {"console": Console(stderr=True), "disable": not (verbose and batches)}
-            for batch in track(batches, f"Encoding {len(missing):,} documents", **bar):
+            title = f"Encoding {len(missing):,} documents"
+            for batch in progress(batches, title, len(batches), verbose):
                 vectors[batch] = self._encode([passages[row] for row in batch])
                 new = [(_key(passages[row]), vectors[row].tobytes()) for row in batch]
                 with cache:

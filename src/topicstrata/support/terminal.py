@@ -1,17 +1,24 @@
 """What a run shows in the terminal. Text is never read as markup."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
 from rich.console import Console
+from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
 CONTROLS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], " ")
+T = TypeVar("T")
 
 
 def say(message: str) -> None:
     Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(plain(message))
+
+
+def progress(steps: Iterable[T], title: str, total: int, is_shown: bool = True) -> Iterable[T]:
+    """The steps, with a bar on the standard error."""
+    return track(steps, title, total, console=Console(stderr=True)) if is_shown and total else steps
 
 
 def plain(text: str) -> str:
