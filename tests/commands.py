@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+import pandas as pd
+
+from topicstrata.cli import main as cli
 from topicstrata.cli.train import main
 
 ROOT = Path(__file__).parents[1]
@@ -46,3 +49,17 @@ def read_wandb(run_folder):
 
 def read(path):
     return json.loads(path.read_text())
+
+
+def topicstrata(*arguments):
+    cli.main(list(map(str, arguments)))
+
+
+def contents(folder):
+    """Every file's bytes, by its path in the folder."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def table(path):
+    return pd.read_csv(path, dtype={"id": str}, keep_default_na=False)

@@ -6,15 +6,10 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from tests.commands import read
+from tests.commands import read, topicstrata
 from tests.planted import as_texts, planted_corpus
-from topicstrata.cli.main import main
 
 IDS = ["007", "=SUM(A1)", "NA", *map(str, range(100, 157))]
-
-
-def topicstrata(*arguments):
-    main(list(map(str, arguments)))
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,10 @@ def edit(options: Namespace) -> None:
         else:
             listed = [read_edits(x["from"], before) if "from" in x else [x] for x in options.edits]
             run = editor.edited([edit for edits in listed for edit in edits])
-        run.publish(folder, model=True)
+        if run.results is None:
+            run.taxonomy.save(folder.model)
+        else:
+            run.publish(folder, model=True)
     screens.show_changes(before, run.taxonomy)
     say(f"Updated {folder.path}." + ("" if options.undo else " To take this back, use --undo."))
 
