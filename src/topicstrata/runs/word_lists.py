@@ -10,19 +10,28 @@ from rich.text import Text
 
 from topicstrata.data.datasets.folder import read_folder
 from topicstrata.data.readers.documents import Documents
-from topicstrata.data.readers.formats import open_text
 from topicstrata.data.readers.source import Source
+from topicstrata.data.readers.streams import MAX_CHARACTERS, TextFile
 from topicstrata.data.text.preparation import choose_tokenizer
 from topicstrata.errors import InputError
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.metrics.topics import list_scores
 
-WORD = re.compile(r"""[^\s\0,;"'\[\]]+""")
+WORD = re.compile(r"""[^\s\0,;"'\[\]()]+(?:(?<=\w)'\w+)?""")
+TITLE = re.compile(r"^\W*(?:T(?:opic|OPIC)[ _#]*\d+\b|topic[ _#]*\d+ *[:,\t])[ :|=>-]*")
+# A number with a fraction, but not the "2.0" that a word may be. Some locales write 0,05.
+WEIGHT = re.compile(
+    r"np\.float\d+\([^)]*\)|(?<![\w.])-?(?:0\.\d+|\d\.\d{2,}|\d(?:\.\d+)?(?=[eE]-\d))(?:[eE]-\d+)?\b"
+    r"|(?<=\d\t)\d+(?:[.,]\d+)?(?=\t)"
+)
+TERM = r"""\d\*("[^"\n]+"|[^\s"')]+(?:'\w+)?)"""  # gensim's 0.016*"car".
+WEIGHTED, STRING_BREAK = re.compile(TERM), re.compile(r"'\n\s*'")
+SUM = re.compile(r"{0}(?: *\+ *-?[\d.]+{0})*".format(TERM.replace("(", "(?:", 1)))
 
 
 def score_lists(path: Path, source: Source, language: str | None) -> dict[str, Any]:
     """Against all of some texts, or against a prepared corpus's test documents."""
-    lists = _read_lists(path)
+    lists = read_lists(path)
     if (Path(source.paths[0]) / "vocab.txt").is_file():
         corpus = read_folder(source.paths[0])
         lists = [corpus.tokenizer.lower(pl.Series(words)).to_list() for words in lists]
@@ -46,16 +55,34 @@ def score_lists(path: Path, source: Source, language: str | None) -> dict[str, A
     }
 
 
-def _read_lists(path: Path) -> list[list[str]]:
-    """All lists are cut to the length of the shortest."""
-    lists = []
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            words = list(dict.fromkeys(WORD.findall(Text.from_ansi(line).plain)))
-            if len(words) == 1:
-                raise InputError(f"Line {number} of {path} has one word. Give a topic a line.")
-            lists += [words] if words else []
+def read_lists(path: Path) -> list[list[str]]:
+    """A topic a line, or as gensim and MALLET print them. All are cut to the shortest's length."""
+    text = TextFile.of(path).read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{path} is over the limit of {MAX_CHARACTERS:,} characters.")
+    text = Text.from_ansi(text).plain if "\x1b" in text else text
+    if WEIGHTED.search(text):
+        sums = SUM.findall(STRING_BREAK.sub("", text))
+        topics = [[x.strip('"').replace("\\'", "'") for x in WEIGHTED.findall(y)] for y in sums]
+    else:
+        topics = _lines(text)
+    lists = [list(dict.fromkeys(words)) for words in topics]
     if not lists:
         raise InputError(f"{path} is empty.")
+    for number, words in enumerate(lists, 1):
+        if len(words) == 1:
+            raise InputError(f"Topic {number} of {path} has one word. Give a topic a line.")
     length = min(N_TOP, *map(len, lists))
     return [words[:length] for words in lists]
+
+
+def _lines(text: str) -> list[list[str]]:
+    """Each line's words, without the topic's number or any weights."""
+    if text.lstrip().startswith("["):  # A printed list of lists, wrapped wherever it fitted.
+        text = re.sub(r"\s+", " ", text) if re.match(r"\s*\[\s*[\[(]", text) else text
+        text = re.sub(r"\]\)?, ?(?=[\[(])", "\n", text)
+    lines = [TITLE.sub("", WEIGHT.sub(" ", line), 1) for line in text.split("\n")]
+    topics = [words for line in lines if (words := WORD.findall(line))]
+    numbers = [words[0].rstrip(".:") for words in topics]
+    is_numbered = all(map(str.isdigit, numbers)) and len(set(numbers)) == len(numbers)
+    return [words[1:] for words in topics if words[1:]] if is_numbered else topics

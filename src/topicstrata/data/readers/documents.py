@@ -1,91 +1,221 @@
 """A source's documents as one stream of texts, with what is noted beside each."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
-from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus, random_share
-from topicstrata.data.readers.dates import parse_dates
-from topicstrata.data.readers.formats import READERS, read_hub, read_text_folder
+from topicstrata.data.readers.columns import Columns
+from topicstrata.data.readers.dates import check_date_format, parse_dates
+from topicstrata.data.readers.formats import open_table
 from topicstrata.data.readers.source import HUB_PREFIX, Source
-from topicstrata.data.readers.table import Table
-from topicstrata.data.text.counting import VocabularyRule, count_words
-from topicstrata.data.text.preparation import Tally, choose_tokenizer
-from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.data.readers.table import Chunk, counted, key, listed
 from topicstrata.errors import InputError
+
+MAX_NOTES = 12  # Sentences on single files, however many files there are.
+
+
+@dataclass
+class Noted:
+    """What a whole pass saw. Every list has one entry a document."""
+
+    ids: list[str] = field(default_factory=list)
+    excerpts: list[str] = field(default_factory=list)
+    dates: list[str] = field(default_factory=list)
+    groups: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    n_empty: int = 0
+    damaged: list[str] = field(default_factory=list)  # The ids of texts with undecodable bytes.
 
 
 class Documents:
-    """Iterating yields the texts, and notes each one's id, labels, date and first lines."""
+    """Iterating yields the texts, from the start each time.
+
+    What `source` leaves unset is taken from `told`, the source of an earlier fit, where it suits.
+    """
 
     def __init__(self, source: Source, told: Source | None = None) -> None:
         source.check()
-        self.source = source
+        check_date_format(source.date_format)
+        self.source, self.told = source, told or Source()
+        tables = [open_table(path, source, self.told) for path in source.paths]
+        self.parts = [(table, Columns.choose(table, source, self.told)) for table in tables]
+        self._noted: Noted | None = None
+        self._date_problem = ""
 
     def __iter__(self) -> Iterator[str]:
-        self.rows: list[dict[str, str]] = []
-        source = self.source
-        for path in source.paths:
-            table = _open(path, source)
-            text = [*map(table.position, source.text_column)] or [table.text_position()]
-            own_id = source.id_column or ("id" if table.has("id") else None)
-            labels = source.label_column or (["label"] if table.has("label") else [])
-            names = [table.columns[i] for i in text]
-            self.chosen = replace(source, text_column=names, id_column=own_id, label_column=labels)
-            named = {x: table.position(x) for x in (own_id, *labels, source.date_column) if x}
-            named |= {x: i for i, x in enumerate(table.columns) if i not in text}
-            prefix = f"{table.name}:" if len(source.paths) > 1 else ""
-            for number, row in enumerate(table.rows, 1):
-                cells = {"text": "\n".join(row[i] for i in text), "": f"{prefix}{number}"}
-                self.rows.append({x: row[i] for x, i in named.items()} | cells)
-                yield cells["text"]
+        if self._noted is None:
+            yield from self._first_pass()
+            return
+        for table, columns in self.parts:
+            for chunk in table.read(columns.text):
+                yield from _joined(chunk)
+
+    def fields(self) -> dict[str, Any]:
+        """What is known beside the texts, as fields of a `Corpus`."""
+        noted = self.noted
+        groups = {name: _objects(x) for name, x in noted.groups.items() if any(x)}
+        fields = {
+            "name": Path(self.parts[0][0].name).stem,
+            "ids": _objects(noted.ids),
+            "excerpts": _objects(noted.excerpts),
+        }
+        if groups:
+            fields |= {"groups": groups, "labels": next(iter(groups.values()))}
+        return fields if self._dates is None else fields | {"dates": self._dates}
 
     def account(self) -> list[str]:
-        return [f"Read {len(self.rows):,} rows."]
+        """Short sentences on what was read, assumed and skipped."""
+        noted, dates, tables = self.noted, self._dates, [table for table, _ in self.parts]
+        noun = "document" if all(table.is_plain for table in tables) else "row"
+        origin = counted(len(tables), "file") if tables[1:] else tables[0].name
+        sentences = [f"Read {counted(len(noted.ids), noun)} from {origin}."]
+        if noun == "row":
+            roles = {role: listed(names, 6) for role, names in self._roles().items() if names}
+            others = "".join(f"; the {role}s in {roles[role]}" for role in list(roles)[1:])
+            sentences.append(f"The text is in {roles['text']}{others}.")
+        if dates is not None:
+            days = dates[~np.isnat(dates)].astype("datetime64[D]")
+            missing = f", with {len(dates) - len(days):,} missing" * (len(days) < len(dates))
+            sentences.append(f"Dates run from {days.min()} to {days.max()}{missing}.")
+        if noted.n_empty:
+            sentences.append(f"There is no text in {counted(noted.n_empty, noun)}.")
+        if noted.damaged:
+            sentences.append(
+                f"Damaged characters stand as \ufffd in {counted(len(noted.damaged), noun)}: "
+                f"id {listed(noted.damaged, 3)}."
+            )
+        notes = [f"{x.name}: {y}" if tables[1:] else y for x in tables for y in x.notes.values()]
+        if notes[MAX_NOTES:]:
+            notes[MAX_NOTES:] = [f"There are {len(notes) - MAX_NOTES:,} more such notes."]
+        return [*sentences, *notes, *filter(None, [self._date_problem])]
 
     def settled(self) -> Source:
+        """The source with absolute paths, and with the columns that all its files were read by."""
+        source, roles = self.source, self._roles()
         paths = [
-            x if x.startswith(HUB_PREFIX) else str(Path(x).resolve()) for x in self.source.paths
+            path if path.startswith(HUB_PREFIX) else str(Path(path).expanduser().absolute())
+            for path in source.paths
         ]
-        return replace(self.chosen, paths=paths)
+        shared = {
+            role: names
+            for role, names in roles.items()
+            if all(
+                [*map(key, table.columns)].count(key(x)) == 1
+                for x in names
+                for table, _ in self.parts
+            )
+        }
+        return replace(
+            source,
+            paths=paths,
+            text_column=source.text_column or shared.get("text", []),
+            id_column=source.id_column or next(iter(shared.get("id", [])), None),
+            label_column=source.label_column or shared.get("label", []),
+            date_column=source.date_column or next(iter(shared.get("date", [])), None),
+        )
 
     def files(self) -> list[Path]:
-        return [Path(x) for x in self.source.paths if Path(x).is_file()]
+        """Every local file that is read."""
+        return [path for table, _ in self.parts for path in table.files]
 
     def table(self) -> pl.DataFrame:
-        list(self)
-        return pl.DataFrame(self.rows).select("text", pl.exclude("text", ""))
+        """Every row as strings: "text", then the columns that are not part of it."""
+        frames = []
+        for table, columns in self.parts:
+            n, others = len(columns.text), [*range(len(table.columns))]
+            others = [i for i in others if i not in columns.text]
+            names = _unique(["text", *(table.columns[i] or f"column {i + 1}" for i in others)])
+            schema = dict.fromkeys(names, pl.String)
+            chunks = table.read([*columns.text, *others])
+            rows = (pl.DataFrame([_joined(x[:n]), *x[n:]], schema, orient="col") for x in chunks)
+            frames.append(pl.concat([pl.DataFrame(schema=schema), *rows]))
+        return pl.concat(frames, how="diagonal").fill_null("")
 
-    def corpus(self, language: str | None, rule: VocabularyRule, held_out: float = 0) -> Corpus:
-        """To fit to. The vocabulary comes from the documents that are not held out."""
+    @property
+    def noted(self) -> Noted:
+        if self._noted is None:
+            for _ in self:
+                pass
+        assert self._noted is not None
+        return self._noted
+
+    def _first_pass(self) -> Iterator[str]:
+        from topicstrata.data.excerpts import excerpt
+
+        noted = Noted()
+        labels = {}  # From the name that was asked for to the one that the first file has.
+        for table, columns in self.parts:
+            for name, i in columns.labels.items():
+                labels.setdefault(name, table.columns[i])
+        for table, columns in self.parts:
+            beside = {columns.id, columns.date, *columns.labels.values()}
+            positions = [*columns.text, *(i for i in beside if i is not None)]
+            prefix, numbers = f"{table.name}:" * (len(self.parts) > 1), count(1)
+            for chunk in table.read(positions):
+                texts = _joined(chunk[: len(columns.text)])
+                cells: dict[Any, Sequence[str]] = dict(zip(positions, chunk, strict=True))
+                blank = [""] * len(texts)
+                ids = cells.get(columns.id) or [f"{prefix}{next(numbers)}" for _ in texts]
+                noted.ids += ids
+                noted.excerpts += map(excerpt, texts)
+                noted.dates += _tidy(cells.get(columns.date, blank))
+                for asked, name in labels.items():
+                    noted.groups[name] += _tidy(cells.get(columns.labels.get(asked), blank))
+                noted.n_empty += texts.count("") + sum(map(str.isspace, texts))
+                if not all(map(str.isascii, texts)):
+                    noted.damaged += (x for x, y in zip(ids, texts, strict=True) if "\ufffd" in y)
+                yield from texts
+        self._noted = noted
+
+    @cached_property
+    def _dates(self) -> np.ndarray | None:
+        """A column or a format that only the fit was told never stops the run."""
+        source, cells = self.source, self.noted.dates
+        if not any(cells):
+            return None
+        forms = [source.date_format] if source.date_format else [self.told.date_format, None]
+        for form in dict.fromkeys(forms):
+            try:
+                dates = parse_dates(cells, form)
+                return None if np.isnat(dates).all() else dates
+            except InputError as error:
+                problem = error
+        if source.date_column:
+            raise problem
+        self._date_problem = f"The dates are left out. {problem}"
+        return None
+
+    def _roles(self) -> dict[str, list[str]]:
+        """The names of the columns in use, in the files that have columns."""
+        roles: dict[str, dict[str, str]] = {x: {} for x in ("text", "id", "label", "date")}
+        for table, columns in self.parts:
+            used = columns.text, [columns.id], columns.labels.values(), [columns.date]
+            for names, positions in zip(roles.values(), used, strict=True):
+                for i in () if table.is_plain else positions:
+                    if i is not None:
+                        names.setdefault(key(table.columns[i]), table.columns[i])
+        return {role: list(names.values()) for role, names in roles.items()}
+
+    def corpus(self, language: str | None, rule: Any, held_out: float = 0) -> Any:
+        from topicstrata.data.corpus import random_share
+        from topicstrata.data.text.preparation import Tally, choose_tokenizer
+
         tokenizer, texts = choose_tokenizer(self, language)
         tally = Tally(texts, rule, tokenizer)
         mask = random_share(tally.counts.shape[0], held_out)
         return tally.corpus(~mask, held_out=mask, **self.fields())
 
-    def counted_with(self, tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
-        """To apply a model to."""
-        counts, _ = count_words(self, tokenizer, vocabulary)
-        return Corpus.of(counts, vocabulary, tokenizer=tokenizer, **self.fields())
+    def counted_with(self, tokenizer: Any, vocabulary: list[str]) -> Any:
+        from topicstrata.data.text import preparation
 
-    def fields(self) -> dict[str, Any]:
-        """What the last pass noted, as fields of a `Corpus`."""
-
-        def column(name: str) -> np.ndarray:
-            return np.array([row.get(name, "")[:EXCERPT_LENGTH] for row in self.rows], dtype=object)
-
-        chosen = self.chosen
-        fields: dict[str, Any] = {"name": Path(chosen.paths[0]).stem, "excerpts": column("text")}
-        fields["ids"] = column(chosen.id_column or "")
-        if groups := {name: column(name) for name in chosen.label_column if any(column(name))}:
-            fields |= {"groups": groups, "labels": next(iter(groups.values()))}
-        if chosen.date_column:
-            fields["dates"] = parse_dates(column(chosen.date_column), chosen.date_format)
-        return fields
+        return replace(preparation.counted(self, tokenizer, vocabulary), **self.fields())
 
 
 def file_corpus(
@@ -97,8 +227,10 @@ def file_corpus(
     keep_repeated_lines: bool,
     prefix: str = "",
     **columns: Any,
-) -> Corpus:
+) -> Any:
     """Hydra's `dataset=file` and `dataset=hub`."""
+    from topicstrata.data.text.counting import VocabularyRule
+
     paths = [f"{prefix}{x}" for x in (path if isinstance(path, list) else [path])]
     rule = VocabularyRule(
         min_documents,
@@ -110,12 +242,33 @@ def file_corpus(
     return Documents(Source(paths, **names)).corpus(language, rule, test)
 
 
-def _open(name: str, source: Source) -> Table:
-    if name.startswith(HUB_PREFIX):
-        return read_hub(name.removeprefix(HUB_PREFIX), source)
-    path = Path(name).expanduser()
-    if path.is_dir():
-        return read_text_folder(path, source)
-    if path.suffix.lower() not in READERS:
-        raise InputError(f"The name of {path} must end in one of {', '.join(READERS)}.")
-    return READERS[path.suffix.lower()](path, source)
+def _joined(chunk: Chunk) -> Sequence[str]:
+    if len(chunk) == 1:
+        return chunk[0]
+    return ["\n".join(filter(None, cells)) for cells in zip(*chunk, strict=True)]
+
+
+def _tidy(cells: Sequence[str]) -> Iterable[str]:
+    """Without outer spaces, and with accents composed. Equal cells share one string."""
+    tidied = {cell: normalize("NFC", cell.strip()) for cell in set(cells)}
+    return map(tidied.__getitem__, cells)
+
+
+def _objects(cells: list[str]) -> np.ndarray:
+    return np.fromiter(cells, object, len(cells))
+
+
+def _unique(names: list[str]) -> list[str]:
+    """Whatever their case, as a workbook's table needs them.
+
+    >>> _unique(["text", "a", "Text", "a"])
+    ['text', 'a', 'Text (2)', 'a (2)']
+    """
+    unique: dict[str, str] = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+    for name in names:
+        new = name
+        while new.casefold() in unique:
+            new = f"{name} ({next(numbers[name.casefold()])})"
+        unique[new.casefold()] = new
+    return list(unique.values())

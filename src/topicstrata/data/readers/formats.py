@@ -1,198 +1,175 @@
-"""One reader a file format."""
+"""The reader for each path, and those of workbooks, Parquet and the Hugging Face Hub."""
 
-import csv
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
-from itertools import chain
+from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from topicstrata.data.readers.source import Source
-from topicstrata.data.readers.table import Row, Table, from_grid
-from topicstrata.data.text.counting import MAX_CHARACTERS
+from topicstrata.data.readers.delimited import read_delimited
+from topicstrata.data.readers.folders import EXTRACTORS, read_document, read_folder
+from topicstrata.data.readers.header import HEAD, Header
+from topicstrata.data.readers.plain import read_tagged, read_text
+from topicstrata.data.readers.records import read_json
+from topicstrata.data.readers.source import HUB_PREFIX, Source
+from topicstrata.data.readers.streams import (
+    COMPRESSIONS,
+    TextFile,
+    check_office_size,
+    format_of,
+    seekable,
+)
+from topicstrata.data.readers.table import (
+    ROWS_PER_CHUNK,
+    Chunk,
+    Row,
+    Table,
+    as_text,
+    batches,
+    key,
+    listed,
+)
 from topicstrata.errors import InputError
 
-SAMPLE_CHARACTERS = 30_000  # From which the dialect is told.
-_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: "")  # As typed.
+NOTES_HEIGHT = 12  # A sheet with fewer rows, beside a larger one, holds notes.
 
 
-@contextmanager
-def open_text(
-    path: Path, encoding: str | None = None, newline: str | None = None
-) -> Iterator[TextIO]:
-    encoding = encoding or _encoding(path)
-    try:
-        with path.open(encoding=encoding, newline=newline) as file:
-            yield file
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{path} cannot be read as {encoding}: {error}") from error
+def open_table(name: str, source: Source, told: Source) -> Table:
+    if name.startswith(HUB_PREFIX):
+        config = source.config or (told.config if name in told.paths else None)
+        return read_hub(name.removeprefix(HUB_PREFIX), config, source)
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return read_folder(path, source, told)
+    if path.suffix.lower() in (*EXTRACTORS, ".md"):
+        return read_document(path, source, told)
+    suffix = format_of(path)
+    if suffix in BINARY_READERS:
+        table = BINARY_READERS[suffix](path, source, told)
+    elif suffix in TEXT_READERS:
+        file = TextFile.of(path, source.encoding, told.encoding)
+        table = TEXT_READERS[suffix](file, source, told)
+        if file.is_legacy and not source.encoding:
+            table.notes["encoding"] = f"Decoded as {file.encoding}. If it is not, give --encoding."
+    else:
+        raise InputError(
+            f"The name of {path} must end in one of "
+            f"{', '.join([*TEXT_READERS, *BINARY_READERS, *EXTRACTORS])}. "
+            f"A table or a .txt file may also be compressed as {', '.join(COMPRESSIONS)}."
+        )
+    table.files = [path]
+    return table
 
 
-def read_lines(path: Path, source: Source) -> Table:
-    def rows() -> Iterator[Row]:
-        with open_text(path, source.encoding) as lines:
-            yield from ([line.rstrip("\n")] for line in lines if line.strip())
-
-    return Table(str(path), ["text"], rows())
-
-
-def read_delimited(path: Path, source: Source) -> Table:
-    from clevercsv import Detector
-
-    encoding = source.encoding or _encoding(path)
-    with open_text(path, encoding, newline="") as file:
-        sample = file.read(SAMPLE_CHARACTERS).replace("\0", " ")
-    found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"], method="consistency")
-    delimiter = (found and found.delimiter) or ("," if path.suffix.lower() == ".csv" else "\t")
-    # Many programs write tab-separated text with its quotes left as they are.
-    is_raw = delimiter == "\t" and found and not found.quotechar and '"' in sample
-    quoting: Any = csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-
-    def lines() -> Iterator[tuple[int, Row]]:
-        with open_text(path, encoding, newline="") as file:
-            reader, line = csv.reader(file, delimiter=delimiter, quoting=quoting, strict=True), 1
-            try:
-                for row in reader:
-                    yield line, row
-                    line = reader.line_num + 1
-            except csv.Error as error:
-                raise InputError(
-                    f"The row that starts on line {line} of {path} has a quote that is not closed "
-                    f'properly ({error}). Inside a quoted text, write a quote as "".'
-                ) from error
-
-    return from_grid(str(path), lines(), next(iter(source.text_column), None), delimiter)
-
-
-def read_excel(path: Path, source: Source) -> Table:
+def read_workbook(path: Path, source: Source, told: Source) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    content = seekable(path)
+    check_office_size(path, content)
     try:
-        book = CalamineWorkbook.from_path(path)
-        names = book.sheet_names
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    except CalamineError as error:
+        book = CalamineWorkbook.from_object(content)
+        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names}
+    except (CalamineError, OSError) as error:
         raise InputError(f"{path} is not a whole workbook: {error}") from error
-    filled = [name for name, sheet in sheets.items() if sheet.height]
-    chosen = source.sheet or (filled[0] if len(filled) == 1 else None)
-    if chosen not in filled:
-        raise InputError(f"Choose a sheet of {path}. Those that hold data are {filled}.")
-    rows = (tuple(map(as_text, row)) for row in sheets[chosen].to_python())
-    return from_grid(str(path), enumerate(rows, 1), next(iter(source.text_column), None))
-
-
-def read_records(path: Path, source: Source) -> Table:
-    """JSON objects, one a line or all in one array. Any of them may bring a new column."""
-    encoding = source.encoding or _encoding(path)
-
-    def records() -> Iterator[dict[str, Any]]:
-        with open_text(path, encoding) as file:
-            for number, line in enumerate(file, 1):
-                if line.lstrip().startswith("["):
-                    yield from _objects(line + file.read(), f"The array in {path}")
-                elif line.strip():
-                    yield from _objects(line, f"Line {number} of {path}")
-
-    columns = list(dict.fromkeys(chain.from_iterable(records())))
-    if not columns:
+    filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
+    if not filled:
         raise InputError(f"{path} is empty.")
-    rows = ([as_text(record.get(name)) for name in columns] for record in records())
-    return Table(str(path), columns, rows)
-
-
-def read_parquet(path: Path, source: Source) -> Table:
-    from pyarrow import ArrowException, parquet
+    chosen = _choose_sheet(path, filled, source.sheet or told.sheet, source.sheet is not None)
 
     def rows() -> Iterator[Row]:
+        return (list(map(as_text, row)) for row in filled[chosen].iter_rows())
+
+    header = Header.find(list(islice(rows(), HEAD)), source.text_column or told.text_column)
+    table = header.table(str(path), lambda n: ((0, x) for x in batches(islice(rows(), n, None))))
+    if others := listed((name for name in filled if name != chosen), 5):
+        table.notes["sheet"] = f"The rows are on the sheet {chosen!r}. Skipped {others}."
+    return table
+
+
+def _choose_sheet(path: Path, sheets: dict[str, Any], asked: str | None, is_needed: bool) -> str:
+    names = [name for name in sheets if asked and key(name) == key(asked)]
+    if not names and not is_needed:
+        largest = max(sheets.values(), key=lambda sheet: sheet.height * sheet.width)
+        names = [
+            name
+            for name, sheet in sheets.items()
+            if sheet.height >= min(NOTES_HEIGHT, largest.height) or sheet.width >= largest.width
+        ]
+    if len(names) != 1:
+        raise InputError(
+            f"Choose a sheet of {path} with --sheet. Those that hold data are {listed(sheets)}."
+        )
+    return names[0]
+
+
+def read_parquet(path: Path, source: Source, told: Source) -> Table:
+    from pyarrow import ArrowException, parquet
+
+    @contextmanager
+    def opened() -> Iterator[Any]:
         try:
-            file = parquet.ParquetFile(path)
-            yield file.schema_arrow.names
-            yield from arrow_rows(file.iter_batches(2048))
+            yield parquet.ParquetFile(content, pre_buffer=False, buffer_size=2**20)
         except (ArrowException, OSError) as error:
             raise InputError(f"{path} is not a whole Parquet file: {error}") from error
 
-    stream = rows()
-    return Table(str(path), list(next(stream)), stream)
+    def stream(fields: list[str]) -> Iterator[Any]:
+        with opened() as file:
+            yield from file.iter_batches(4 * ROWS_PER_CHUNK, columns=fields)
+
+    content = seekable(path)
+    with opened() as file:
+        return _from_arrow(str(path), file.schema_arrow, stream)
 
 
-def read_text_folder(folder: Path, source: Source) -> Table:
-    """Each text file is a document. Its path is its id, and its subfolder its label."""
-    names = sorted(
-        path.relative_to(folder)
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".txt", ".md", ".text") or path.name.isdigit()
-        if path.is_file() and not any(x.startswith(".") for x in path.relative_to(folder).parts)
-    )
-    if not names:
-        raise InputError(f"{folder} holds no .txt or .md file.")
-
-    def rows() -> Iterator[Row]:
-        for name in names:
-            with open_text(folder / name, source.encoding) as file:
-                label = name.parts[0] if len(name.parts) > 1 else ""
-                yield file.read(MAX_CHARACTERS + 1), name.as_posix(), label
-
-    return Table(str(folder), ["text", "id", "label"], rows())
-
-
-def read_hub(name: str, source: Source) -> Table:
+def read_hub(name: str, config: str | None, source: Source) -> Table:
     from datasets import load_dataset
 
     try:
-        data = load_dataset(name, source.config, split=source.split, revision=source.revision)
+        data = load_dataset(name, config, split=source.split, revision=source.revision)
     except Exception as error:  # The Hub client, Arrow and `datasets` share no error type.
         raise InputError(f"Could not load the data set {name}: {error}") from error
-    return Table(name, data.column_names, arrow_rows(data.with_format("arrow").iter(2048)))
+    arrow = data.with_format("arrow")
+    table = _from_arrow(name, data.data.schema, lambda _: arrow.iter(4 * ROWS_PER_CHUNK))
+    table.files = sorted(x for x in Path(name).rglob("*") if x.is_file())  # If it is a local one.
+    return table
 
 
-def arrow_rows(batches: Iterable[Any]) -> Iterator[Row]:
-    for batch in batches:
-        yield from zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
+def _from_arrow(name: str, schema: Any, stream: Callable[[list[str]], Iterable[Any]]) -> Table:
+    """The fields of a struct are columns such as "a.b"."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def leaves(fields: Any) -> Iterator[list[str]]:
+        for field in fields:
+            below = leaves(field.type) if pa.types.is_struct(field.type) else [[]]
+            yield from ([field.name, *path] for path in below)
+
+    def cells(batch: Any, path: list[str]) -> list[str]:
+        column = pc.struct_field(batch[path[0]], path[1:]) if path[1:] else batch[path[0]]
+        if column.type in (pa.string(), pa.large_string()) or pa.types.is_integer(column.type):
+            return (
+                column.cast(pa.large_string()).fill_null("").to_numpy(zero_copy_only=False).tolist()
+            )
+        if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+            return column.cast(pa.string()).fill_null("").to_pylist()
+        return list(map(as_text, column.to_pylist()))
+
+    paths = list(leaves(schema))
+
+    def read(positions: Sequence[int]) -> Iterator[Chunk]:
+        for batch in stream(list(dict.fromkeys(paths[i][0] for i in positions))):
+            yield [cells(batch, paths[i]) for i in positions]
+
+    return Table(name, [".".join(path) for path in paths], read)
 
 
-def as_text(cell: Any) -> str:
-    """A cell as a person sees it.
-
-    >>> [as_text(cell) for cell in (7.0, 1.5, None, "007")]
-    ['7', '1.5', '', '007']
-    """
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float):
-        return "" if cell != cell else str(int(cell)) if cell.is_integer() else str(cell)
-    if isinstance(cell, bytes):
-        return cell.decode(errors="replace")
-    return "" if cell is None else cell.isoformat() if isinstance(cell, date) else str(cell)
-
-
-def _encoding(path: Path) -> str:
-    from chardet import detect
-
-    encoding = detect(path.read_bytes(), max_bytes=2**40, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise InputError(f"{path} does not hold text in any known encoding.")
-    return encoding
-
-
-def _objects(text: str, place: str) -> list[dict[str, Any]]:
-    advice = "Give one object a line, or one array of objects."
-    try:
-        value = _JSON.decode(text)
-    except ValueError as error:
-        raise InputError(f"{place} is not JSON ({error}). {advice}") from error
-    objects = value if isinstance(value, list) else [value]
-    if not all(isinstance(entry, dict) for entry in objects):
-        raise InputError(f"{place} holds something other than an object. {advice}")
-    return objects
-
-
-READERS: dict[str, Callable[[Path, Source], Table]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_records),
-    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_excel),
-    **dict.fromkeys([".txt", ".text"], read_lines),
+TEXT_READERS: dict[str, Callable[[TextFile, Source, Source], Table]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], read_delimited),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
+    **dict.fromkeys([".txt", ".text"], read_text),
+    **dict.fromkeys([".ris", ".nbib", ".ciw"], read_tagged),
+}
+BINARY_READERS: dict[str, Callable[[Path, Source, Source], Table]] = {
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
 }
