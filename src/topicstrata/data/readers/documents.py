@@ -150,7 +150,7 @@ class Documents:
         from topicstrata.data.excerpts import excerpt
 
         noted = Noted()
-        labels = {}  # From the name that was asked for to the one that the first file has.
+        labels: dict[str, str] = {}  # From the name that was asked for to the first file's.
         for table, columns in self.parts:
             for name, i in columns.labels.items():
                 labels.setdefault(name, table.columns[i])

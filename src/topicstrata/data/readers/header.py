@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import multimode
-from typing import Self
 
 from topicstrata.data.readers.columns import TEXT_NAMES
 from topicstrata.data.readers.table import Chunk, Row, Table, counted, key
@@ -30,13 +29,13 @@ class Header:
     below: list[Row]
 
     @classmethod
-    def find(cls, rows: list[Row], wanted: Sequence[str]) -> Self:
+    def find(cls, rows: list[Row], wanted: Sequence[str]) -> "Header":
         """`wanted` are the names of the text columns, where they are known."""
         filled = [i for i, row in enumerate(rows) if width(row)]
         if not filled:
             return cls([], 0, 0, [], [])
 
-        def at(n: int) -> Self:
+        def at(n: int) -> "Header":
             above, below = ([rows[i] for i in part] for part in (filled[:n], filled[n + 1 :]))
             extra = _survey_rows(rows[filled[n]], below)
             return cls(rows[filled[n]], filled[n], filled[n + extra] + 1, above, below[extra:])
@@ -48,7 +47,7 @@ class Header:
         full = (x for x in wide if width(x.cells) >= usual > 1 or x.has(names or TEXT_NAMES))
         first = next(full, top)
 
-        def signs(header: Self) -> int:
+        def signs(header: Header) -> int:
             gaps = [i + 1 not in filled for i in (header.position - 2, header.position)]
             is_set_off = header is not top and gaps == [True, False]
             return header.signs() + is_set_off + 2 * header.has(names)

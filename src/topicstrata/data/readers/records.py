@@ -172,7 +172,7 @@ def _record(row: Any) -> Record:
 def _flat(record: Record, name: str, depth: int = 1) -> Record:
     if depth > MAX_DEPTH:
         raise _too_deep(name)
-    flat = {}
+    flat: Record = {}
     for outer, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{outer}.{x}": cell for x, cell in _flat(value, name, depth + 1).items()}
