@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.data.readers.formats import open_text
+from topicstrata.data.readers.streams import TextFile
 from topicstrata.data.text.preparation import counted
 from topicstrata.errors import InputError
 
@@ -18,7 +18,7 @@ Themes = dict[str, list[str]]
 def read_themes(path: Path) -> Themes:
     """A line is `Name: word, phrase`. A name alone is its own phrase."""
     themes: Themes = {}
-    with open_text(path) as lines:
+    with TextFile.of(path).open() as lines:
         for number, line in enumerate(lines, 1):
             name, _, listed = (part.strip() for part in line.replace("：", ":").partition(":"))
             if not line.strip() or name.startswith("#"):

@@ -12,7 +12,7 @@ from topicstrata.data.datasets.folder import read_folder
 from topicstrata.data.readers.documents import Documents
 from topicstrata.data.readers.source import Source
 from topicstrata.data.readers.streams import MAX_CHARACTERS, TextFile
-from topicstrata.data.text.preparation import choose_tokenizer
+from topicstrata.data.text.preparation import choose_tokenizer, counted
 from topicstrata.errors import InputError
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.metrics.topics import list_scores
@@ -36,9 +36,9 @@ def score_lists(path: Path, source: Source, language: str | None) -> dict[str, A
         corpus = read_folder(source.paths[0])
         lists = [corpus.tokenizer.lower(pl.Series(words)).to_list() for words in lists]
     else:
-        tokenizer, _ = choose_tokenizer(Documents(source), language)
+        tokenizer, texts = choose_tokenizer(Documents(source), language)
         lists = [tokenizer.lower(pl.Series(words)).to_list() for words in lists]
-        corpus = Documents(source).counted_with(tokenizer, sorted(set().union(*lists)))
+        corpus = counted(texts, tokenizer, sorted(set().union(*lists)))
     is_split = corpus.held_out.any()
     counts = (corpus.select(corpus.held_out) if is_split else corpus).counts
     columns = {word: column for column, word in enumerate(corpus.vocabulary)}

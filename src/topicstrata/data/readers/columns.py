@@ -79,6 +79,8 @@ def _obvious_text(table: Table) -> int:
     if table.has("text"):
         return table.position("text")
     names, (samples, n_filled) = table.columns, _sample(table)
+    if not any(n_filled) and len(names) > 1 and not any(map(_is_named, names)):
+        raise InputError(f"{table.name} has a header but no rows. {table.listing()}")
     words = [_words(set(cells)) for cells in samples]
     worded = [i for i in range(len(names)) if words[i] >= 2 * len(set(samples[i])) > 0]
     prose = [i for i in worded if not _is_citations(names[i], samples[i], words[i])] or worded
@@ -86,7 +88,7 @@ def _obvious_text(table: Table) -> int:
     least = max(totals.values(), default=0) / LEAD
     rivals = [i for i in prose if totals[i] > least]
     if not rivals:  # No column has sentences, so only its name can tell.
-        rivals = [i for i, name in enumerate(names) if key(name) in TEXT_NAMES or len(names) == 1]
+        rivals = [i for i, name in enumerate(names) if _is_named(name) or len(names) == 1]
     exact = [i for i in rivals if key(names[i]) in TEXT_NAMES]
     rivals = exact or [i for i in rivals if _is_named(names[i])] or rivals
     if len(rivals) != 1:

@@ -203,44 +203,6 @@ class Documents:
                         names.setdefault(key(table.columns[i]), table.columns[i])
         return {role: list(names.values()) for role, names in roles.items()}
 
-    def corpus(self, language: str | None, rule: Any, held_out: float = 0) -> Any:
-        from topicstrata.data.corpus import random_share
-        from topicstrata.data.text.preparation import Tally, choose_tokenizer
-
-        tokenizer, texts = choose_tokenizer(self, language)
-        tally = Tally(texts, rule, tokenizer)
-        mask = random_share(tally.counts.shape[0], held_out)
-        return tally.corpus(~mask, held_out=mask, **self.fields())
-
-    def counted_with(self, tokenizer: Any, vocabulary: list[str]) -> Any:
-        from topicstrata.data.text import preparation
-
-        return replace(preparation.counted(self, tokenizer, vocabulary), **self.fields())
-
-
-def file_corpus(
-    path: str | list[str],
-    language: str | None,
-    test: float,
-    min_documents: int | None,
-    max_words: int | None,
-    keep_repeated_lines: bool,
-    prefix: str = "",
-    **columns: Any,
-) -> Any:
-    """Hydra's `dataset=file` and `dataset=hub`."""
-    from topicstrata.data.text.counting import VocabularyRule
-
-    paths = [f"{prefix}{x}" for x in (path if isinstance(path, list) else [path])]
-    rule = VocabularyRule(
-        min_documents,
-        max_words=max_words or VocabularyRule.max_words,
-        keep_repeated_lines=keep_repeated_lines,
-    )
-    names: dict[str, Any] = {key: str(value) for key, value in columns.items() if value is not None}
-    language = "no" if language is False else language  # YAML reads Norwegian's code as false.
-    return Documents(Source(paths, **names)).corpus(language, rule, test)
-
 
 def _joined(chunk: Chunk) -> Sequence[str]:
     if len(chunk) == 1:
