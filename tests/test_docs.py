@@ -1,5 +1,6 @@
 """The manual's examples run as they are written."""
 
+import json
 import re
 import shlex
 
@@ -9,7 +10,8 @@ from hydra import compose, initialize_config_dir
 
 from benchmarks import results_page
 from tests.commands import ROOT, train
-from tests.planted import N_TOPICS, as_texts, planted_corpus, recovered
+from tests.planted import N_TOPICS, recovered
+from tests.reviews import reviews
 from topicstrata import TopicModel, models
 from topicstrata.cli.main import main
 from topicstrata.experiment import sweep
@@ -42,9 +44,9 @@ def run_commands(page):
 def workplace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sweep, "_run_process", lambda settings, at, _: run_job(settings, at))
-    for name in ("reviews.csv", "more-reviews.csv"):
-        pd.DataFrame({"text": as_texts(planted_corpus(80))}).to_csv(name, index=False)
-    (tmp_path / "lists.txt").write_text("cata catb\n")
+    for seed, name in enumerate(["reviews.csv", "more-reviews.csv"]):
+        reviews(seed=seed).to_csv(name, index=False)
+    (tmp_path / "lists.txt").write_text("parcel courier\n")
     return tmp_path
 
 
@@ -57,7 +59,29 @@ def test_the_page_on_your_own_texts(workplace):
     run_commands("docs/your-texts.md")
     exec(*examples("docs/your-texts.md", "python"), names := {})
     assert names["model"].topics()["name"][0] == "Shipping"
-    assert len(pd.read_csv("topics.csv")) == 80
+    assert len(pd.read_csv("topics.csv")) == 240
+
+
+def corrected_themes():
+    themes = pd.read_excel("themes.xlsx").set_index("Id")
+    assert themes["Theme"][["L0-0", "L1-0"]].tolist() == ["Delivery", "Late or damaged parcels"]
+    assert "L1-3" in themes.index and {"L1-1", "L1-2"}.isdisjoint(themes.index)
+    return themes
+
+
+def test_the_walk_to_a_workbook_and_its_notebook(workplace, monkeypatch):
+    run_commands("docs/editing.md")
+    themes = corrected_themes()
+    assert len(pd.read_csv("parcels.csv")) == themes["Documents"]["L1-0"]
+    assert "Late or damaged parcels" in set(pd.read_excel("next-month.xlsx")["name"])
+
+    (workplace / "notebook").mkdir()
+    monkeypatch.chdir((workplace / "reviews.csv").rename("notebook/reviews.csv").parent)
+    cells, names = json.loads((ROOT / "docs/editing.ipynb").read_text("utf-8"))["cells"], {}
+    for code in ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"):
+        script = re.sub(r"!topicstrata (.*)", r"main('\1'.split())", code)
+        exec(script, {"main": main}, names)
+    assert corrected_themes().equals(themes)
 
 
 def test_the_page_on_experiments(workplace):
@@ -84,7 +108,7 @@ def test_the_model_that_the_guide_adds(corpus, corpus_folder, tmp_path, monkeypa
     (tmp_path / "model" / "tiny.yaml").write_text(*examples("docs/architecture.md", "yaml"))
     monkeypatch.setattr(models, "__path__", [*models.__path__, str(tmp_path)])
     train(
-        *("--config-dir", tmp_path, "model=tiny", "model.batch_size=50", "topics.sizes=[8]"),
+        *("--config-dir", tmp_path, "model=tiny", "model.batch_size=50", "topics.sizes=[2,8]"),
         *("dataset=folder", f"dataset.path={corpus_folder}", "logger=none"),
         f"hydra.run.dir={tmp_path / 'run'}",
     )
