@@ -21,7 +21,7 @@ WORD = re.compile(r"""[^\s\0,;"'\[\]()]+(?:(?<=\w)'\w+)?""")
 TITLE = re.compile(r"^\W*(?:T(?:opic|OPIC)[ _#]*\d+\b|topic[ _#]*\d+ *[:,\t])[ :|=>-]*")
 # A number with a fraction, but not the "2.0" that a word may be. Some locales write 0,05.
 WEIGHT = re.compile(
-    r"np\.float\d+\([^)]*\)|(?<![\w.])-?(?:0\.\d+|\d\.\d{2,}|\d(?:\.\d+)?(?=[eE]-\d))(?:[eE]-\d+)?\b"
+    r"np\.float\d+\([-\w.]*\)|(?<![\w.])-?(?:0\.\d+|\d\.\d{2,}|\d(?:\.\d+)?(?=[eE]-\d))(?:[eE]-\d+)?\b"
     r"|(?<=\d\t)\d+(?:[.,]\d+)?(?=\t)"
 )
 TERM = r"""\d\*("[^"\n]+"|[^\s"')]+(?:'\w+)?)"""  # gensim's 0.016*"car".

@@ -58,3 +58,9 @@ def test_the_missing_extra_is_named(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     with pytest.raises(InputError, match=r"\[documents\]"):
         documents(folder)
+
+
+def test_unclosed_tags_lose_no_text_up_to_the_limit(tmp_path):
+    assert read(saved(tmp_path / "a.html", "<font>" * 1500 + "the end"))[0][1] == "the end"
+    with pytest.raises(InputError, match="2,000 deep"):
+        read(saved(tmp_path / "a.html", "<div>" * 100_000 + "</b>" * 100_000))

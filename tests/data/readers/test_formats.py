@@ -115,6 +115,8 @@ def test_lines_and_folders(tmp_path):
         ),
         ("a.csv", "comment\ngood, cheap\nbad, slow\n", ["good, cheap", "bad, slow"]),
         ("a.csv", "What would you change?\nThe price\nNot much\n", ["The price", "Not much"]),
+        ("a.csv", "What, if anything, is wrong?\nThe price\nNo, no\n", ["The price", "No, no"]),
+        ("a.csv", "Shops,May 2024\n\nOrt,Antwort\nUlm,sehr gut\n", ["sehr gut"]),
         ("a.csv", "type,body\nimage,my cat\ntext,see you\n", ["my cat", "see you"]),
         ("a.csv", "lang,text\nen,good day\nid,selamat pagi\n", ["good day", "selamat pagi"]),
         ("a.csv", ",0\n0,very good\n1,not so good\n", ["very good", "not so good"]),
@@ -175,6 +177,7 @@ IMPORT_IDS = ('{"ImportId":"_recordId"}', '{"ImportId":"QID1_TEXT"}')
     [
         ("Customer feedback,Q1 2024\n\nid,answer\n" + BODY, "1 row above"),
         ("Exported,2024-01-31\nAuthor,Someone\n\nid,answer\n" + BODY, "2 rows above"),
+        ("\n" * 300 + "id,text\n" + BODY, "16 rows"),
         ("Details,Values\nid,text\n" + BODY, "1 row above"),
         ('# "Best" of 2024, by shop; all\nid,text\n' + BODY, "1 row above"),
         ("id,What could we do better next time?\n" + BODY, "What could we do"),

@@ -156,6 +156,10 @@ def _lacks_header(names: list[str], samples: list[list[str]], text: int) -> bool
     n_words = _words([names[text]])
     if numbered or any(cells.count(name) > 1 for name, cells in others):
         return n_words > 1
-    asks = "?" in names[text] or "？" in names[text] or names[text].rstrip().endswith(":")
-    is_question = asks and sum("?" in cell for cell in samples[text]) < len(samples[text]) / 4
+    if any(len(set(cells)) <= len(cells) / 4 for _, cells in others):
+        return False  # It would be the only row of its kind.
+    n_questions = sum(cell.rstrip().endswith(("?", "？")) for cell in samples[text])
+    is_question = (
+        bool(re.search(r"[?？]|: *$", names[text])) and n_questions < len(samples[text]) / 4
+    )
     return n_words > 3 and not is_question and not {"name", "date", "label"} & {*map(key, names)}

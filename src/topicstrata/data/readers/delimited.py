@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from topicstrata.data.readers.header import DIGIT, HEAD, Header, lines_in, width
+from topicstrata.data.readers.header import DIGIT, Header, head, lines_in, width
 from topicstrata.data.readers.source import Source
 from topicstrata.data.readers.streams import MAX_CHARACTERS, TextFile, format_of
 from topicstrata.data.readers.table import ROWS_PER_CHUNK, Row, Table, key
@@ -120,7 +120,7 @@ def find_layout(file: TextFile, source: Source, told: Source) -> Layout:
             dialect = escaped
 
         def header() -> Header:
-            rows: list[Row] = list(islice(csv.reader(lines, **dialect), HEAD + 1))
+            rows = head(csv.reader(lines, **dialect))
             whole = rows[:-1] if is_cut and len(rows) > 1 else rows
             return Header.find([[], *whole[1:]] if stated else whole, wanted)
 
@@ -130,21 +130,20 @@ def find_layout(file: TextFile, source: Source, told: Source) -> Layout:
             found = header()
         return Layout(file, dialect, found)
 
-    def merit(layout: Layout) -> tuple[Any, ...]:
-        header = layout.header
-        is_table = width(header.cells) > 1
-        is_named = header.has(set(map(key, wanted or ["text"])))
-        # Prose can be cut evenly by chance, but seldom from its first line on.
-        is_even = is_table and header.fit() > 0.9
-        return (
-            is_named,
-            is_even,
-            is_table and not header.above,
-            header.signs(),
-            is_table * header.fit(),
-        )
+    names = set(map(key, wanted or ["text"]))
+    layouts = map(layout, dict.fromkeys(map(_character, choices)))
+    return max(layouts, key=lambda found: _merit(found, names))
 
-    return max(map(layout, dict.fromkeys(map(_character, choices))), key=merit)
+
+def _merit(layout: Layout, names: set[str]) -> tuple[float, ...]:
+    """The evidence for a layout, the strongest first."""
+    header = layout.header
+    fit = header.fit() if width(header.cells) > 1 else 0
+    is_even, signs = fit > 0.9, header.signs()
+    # The commas of a question can pass for separators, but then spaces follow them.
+    is_prose = "skipinitialspace" in layout.dialect and not is_even and not signs
+    starts_as_table = width(header.cells) > 1 and not header.above
+    return header.has(names), is_even, not is_prose, starts_as_table, signs, fit
 
 
 def _character(delimiter: str) -> str:

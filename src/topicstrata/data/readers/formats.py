@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from topicstrata.data.readers.delimited import read_delimited
-from topicstrata.data.readers.folders import EXTRACTORS, read_document, read_folder
-from topicstrata.data.readers.header import HEAD, Header
+from topicstrata.data.readers.extraction import EXTRACTORS
+from topicstrata.data.readers.folders import read_document, read_folder
+from topicstrata.data.readers.header import Header, head
 from topicstrata.data.readers.plain import read_tagged, read_text
 from topicstrata.data.readers.records import read_json
 from topicstrata.data.readers.source import HUB_PREFIX, Source
@@ -70,7 +71,7 @@ def read_workbook(path: Path, source: Source, told: Source) -> Table:
         book = CalamineWorkbook.from_object(content)
         sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in book.sheet_names}
     except (CalamineError, OSError) as error:
-        raise InputError(f"{path} is not a whole workbook: {error}") from error
+        raise InputError(f"{path} cannot be read as a workbook: {error}") from error
     filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
     if not filled:
         raise InputError(f"{path} is empty.")
@@ -79,7 +80,7 @@ def read_workbook(path: Path, source: Source, told: Source) -> Table:
     def rows() -> Iterator[Row]:
         return (list(map(as_text, row)) for row in filled[chosen].iter_rows())
 
-    header = Header.find(list(islice(rows(), HEAD)), source.text_column or told.text_column)
+    header = Header.find(head(rows()), source.text_column or told.text_column)
     table = header.table(str(path), lambda n: ((0, x) for x in batches(islice(rows(), n, None))))
     if others := listed((name for name in filled if name != chosen), 5):
         table.notes["sheet"] = f"The rows are on the sheet {chosen!r}. Skipped {others}."

@@ -1,15 +1,15 @@
 """Which of a grid's first rows names the columns, and the table below it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import multimode
 
-from topicstrata.data.readers.columns import TEXT_NAMES
+from topicstrata.data.readers.columns import TEXT_NAMES, YEAR
 from topicstrata.data.readers.table import Chunk, Row, Table, counted, key
 from topicstrata.errors import InputError
 
-HEAD = 200  # Rows that are looked at before the rest are read.
+HEAD = 200  # Filled rows that are looked at before the rest are read.
 MAX_TITLES = 30  # Filled rows above the header.
 DIGIT = re.compile(r"\d")
 LINE_END = re.compile(r"\r\n?|\n")
@@ -50,7 +50,8 @@ class Header:
         def signs(header: Header) -> int:
             gaps = [i + 1 not in filled for i in (header.position - 2, header.position)]
             is_set_off = header is not top and gaps == [True, False]
-            return header.signs() + is_set_off + 2 * header.has(names)
+            is_under_title = is_set_off and bool(YEAR.search(" ".join(first.cells)))
+            return header.signs() + is_set_off + is_under_title + 2 * header.has(names)
 
         # A title can be as wide as the table. It then shows fewer signs than a row below it.
         later = [x for x in wide if x.position > first.position and not x.has_number()]
@@ -137,6 +138,16 @@ class Header:
                     f"header has {n}. A text that holds the separator or a line break needs double "
                     f"quotes around it. If the separator is not {delimiter!r}, give --delimiter."
                 )
+
+
+def head(rows: Iterable[Row]) -> list[Row]:
+    """The first rows, however many empty ones are among them."""
+    first, n_filled = [], 0
+    for row in rows:
+        first.append(row)
+        if (n_filled := n_filled + bool(width(row))) == HEAD:
+            break
+    return first
 
 
 def width(row: Row) -> int:

@@ -62,7 +62,7 @@ def from_records(name: str, records: Callable[[], Iterable[Record]], source: Sou
 
     def read(positions: Sequence[int]) -> Iterator[Chunk]:
         for batch in batches(records()):
-            yield [[as_text(record.get(keys[i])) for record in batch] for i in positions]
+            yield [[as_text(x[keys[i]]) if keys[i] in x else "" for x in batch] for i in positions]
 
     notes = {"rare": f"Skipped {counted(len(dropped), 'rare key')}."} if dropped else {}
     return Table(name, list(map(as_text, keys)), read, notes)
