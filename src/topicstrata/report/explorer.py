@@ -1,18 +1,19 @@
 """The explorer: one HTML file that needs no network."""
 
 import html
-import json
-from copy import deepcopy
+import re
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from importlib.resources import files
-from itertools import chain
 from pathlib import Path
 from string import Template
-from typing import Any, Self
+from typing import Any
 
-from topicstrata.support.files import write_text
+from topicstrata.support.files import as_json, write_text
 
-SCRIPTS = ("common.js", "topic.js", "tree.js", "scatter.js", "quality.js", "groups.js", "main.js")
+PAGE = files("topicstrata.report") / "page"
+STYLES = "frame.css", "views.css"
+IMPORT = re.compile(r'^import \{.*\} from "\./(.+)";\n', re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,25 +21,29 @@ class Explorer:
     summary: dict[str, Any]
 
     def html(self) -> str:
-        page = files("topicstrata.report") / "page"
-        return Template((page / "page.html").read_text("utf-8")).substitute(
-            style=(page / "style.css").read_text("utf-8"),
-            plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
+        return Template(_read("page.html")).substitute(
+            style="\n".join(map(_read, STYLES)),
             # With no "<" left in it, no text can end the script element that holds the data.
-            data=json.dumps(self.summary, ensure_ascii=False).replace("<", "\\u003c"),
-            script="\n".join((page / name).read_text("utf-8") for name in SCRIPTS),
+            data=as_json(self.summary).replace("<", "\\u003c"),
+            script=_script(),
         )
 
-    def without_excerpts(self) -> Self:
-        summary = deepcopy(self.summary)
-        for document in chain.from_iterable(summary["corpus"].get("documents", [])):
-            document.pop("excerpt", None)
-        return type(self)(summary)
-
     def save(self, path: str | Path) -> None:
-        write_text(Path(path), self.html())
+        write_text(Path(path).expanduser(), self.html())
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 820px; border: 0"
-        source = html.escape(self.html())
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
+        sandbox, source = "allow-scripts allow-downloads", html.escape(self.html())
+        return f'<iframe sandbox="{sandbox}" style="{style}" srcdoc="{source}"></iframe>'
+
+
+def _script() -> str:
+    """The page's modules as one, each after those that it imports. They share their names."""
+    sources = {x.name: _read(x.name) for x in PAGE.iterdir() if x.name.endswith(".js")}
+    imports = {name: IMPORT.findall(sources[name]) for name in sorted(sources)}
+    order = TopologicalSorter(imports).static_order()
+    return "\n".join(IMPORT.sub("", sources[name]) for name in order)
+
+
+def _read(name: str) -> str:
+    return (PAGE / name).read_text("utf-8")

@@ -1,61 +1,113 @@
-// The frame of the page. A view draws itself, and returns what to call when the selection changes.
+// The frame of the page. Any change draws all of it again, and the reader keeps their place.
 
+import { data, documents, hasExcerpts, labelColumns, periods } from "./data.js";
+import { fill, plural, slot } from "./dom.js";
+import { attempt } from "./editing.js";
+import { groupsView } from "./groups.js";
+import { mapView } from "./map.js";
+import { overviewView } from "./overview.js";
+import { topicPanel } from "./panel.js";
+import { qualityView } from "./quality.js";
+import { relationsView } from "./relations.js";
+import { editBar, openEditsButton } from "./saving.js";
+import { startSearch } from "./search.js";
+import { redo, restoreEdits, tree, undo } from "./session.js";
+import { chosenTopic, followAddress, go, memory, place, redraw } from "./state.js";
+import { treeView } from "./tree.js";
+import { trendsView } from "./trends.js";
+import { choosing, linkTo } from "./widgets.js";
+
+// A view takes its width, and returns its elements.
 const VIEWS = new Map([
+  ["overview", overviewView],
   ["tree", treeView],
-  data.networks.length && ["relations", relationsView],
+  periods && ["trends", trendsView],
+  labelColumns.length && ["groups", groupsView],
+  data.relations.length && ["relations", relationsView],
   data.map && ["map", mapView],
-  (data.epochs.length || data.scores.npmi !== undefined) && ["quality", qualityView],
-  Object.keys(data.corpus.groups ?? {}).length && ["groups", groupsView],
+  ["quality", qualityView],
 ].filter(Boolean));
-const fill = (id, ...children) => document.getElementById(id).replaceChildren(...children);
-let shown = null;
+const HEADED_BY_TOPIC = ["trends", "groups"];
 
-function render() {
-  fill("tabs", ...[...VIEWS.keys()].map((name) => element("button",
-    { onclick: () => go({ view: name }), ariaCurrent: name === state.view || null },
-    name[0].toUpperCase() + name.slice(1))));
-  fill("topic", ...describe(state.topic));
-  document.getElementById("topic").scrollTop = 0;
-  document.getElementById("matches").hidden = true;
-  if (shown?.name === state.view) return void shown.update();
-  document.querySelectorAll(".js-plotly-plot").forEach((chart) => Plotly.purge(chart));
-  fill("view");
-  shown = { name: state.view, update: VIEWS.get(state.view)(document.getElementById("view")) };
+let drawn = {}; // The topic and the window's width at the last drawing.
+let opener = null; // What was used to choose the topic. It gets the focus back when the panel closes.
+
+function draw() {
+  if (!VIEWS.has(place.view)) place.view = "overview";
+  const topic = chosenTopic();
+  const tab = (view) => linkTo({ view, level: null },
+    { "data-key": view, "aria-current": view === place.view && "page" }, view[0].toUpperCase() + view.slice(1));
+  fill(slot("subtitle"), [
+    documents && plural(documents.count, "document"),
+    `${tree.levels.map((level) => level.length).join(" / ")} topics`,
+  ].filter(Boolean).join(" · "));
+  fill(slot("tabs"), [...VIEWS.keys()].map(tab));
+  fill(slot("edits"), editBar());
+  slot("topic").hidden = !topic;
+  slot("topic").classList.toggle("raised", Boolean(memory.get("sheet")));
+  fill(slot("topic"), topic && topicPanel(topic));
+  if (topic?.id !== drawn.topic) slot("topic").scrollTop = 0;
+  document.body.style.setProperty("--edits-height", `${slot("edits").offsetHeight}px`);
+  fill(slot("view"), VIEWS.get(place.view)(slot("view").clientWidth));
+  drawn = { topic: topic?.id, width: innerWidth };
 }
 
-function go(change) {
-  Object.assign(state, change);
-  const address = new URLSearchParams({ view: state.view, ...(state.topic && { topic: state.topic.id }) });
-  // A page inside a notebook has no address of its own.
-  if (location.protocol !== "about:") history.pushState(null, "", `#${address}`);
-  render();
+// Notes an element, so that its like can be found after a drawing.
+function bookmark(node) {
+  const [key, region] = [node?.dataset?.key, node?.closest("#view, #topic, #tabs, #edits")];
+  const likes = () => [...region.querySelectorAll("[data-key]")].filter((each) => each.dataset.key === key);
+  if (!key || !region) return { region, find: () => (node?.isConnected && node !== document.body ? node : null) };
+  const rank = likes().indexOf(node);
+  return { region, top: node.getBoundingClientRect().top, caret: node.selectionStart, find: () => likes()[rank] ?? likes()[0] };
 }
 
-function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  state.view = VIEWS.has(address.get("view")) ? address.get("view") : "tree";
-  state.topic = byId.get(address.get("topic")) ?? null;
-  render();
+function onRedraw({ detail: change }) {
+  const [active, hadTopic] = [bookmark(document.activeElement), drawn.topic];
+  const isFromView = active.region === slot("view");
+  // Where choosing a topic changes the view, the sheet stays low so that the change is seen.
+  if (change?.topic && active.region !== slot("topic")) {
+    memory.set("sheet", !isFromView || ![...HEADED_BY_TOPIC, "tree", "map"].includes(place.view));
+    opener = active;
+  }
+  if (change?.view) memory.set("sheet", false);
+  draw();
+
+  const isClosed = hadTopic && !drawn.topic;
+  const successor = active.find() ?? (isClosed && opener?.find());
+  if (change?.topic && HEADED_BY_TOPIC.includes(place.view)) scrollTo(0, 0);
+  else if (isFromView && successor && active.top !== undefined) scrollBy(0, successor.getBoundingClientRect().top - active.top);
+
+  const heading = slot("topic").querySelector("h2");
+  const focused = change?.topic ? heading : (successor && !successor.disabled && successor) || (active.region && (heading ?? slot("view")));
+  focused?.focus({ preventScroll: true });
+  if (focused === successor && active.caret != null) focused.setSelectionRange(active.caret, active.caret);
 }
 
-const statistics = data.corpus.statistics;
-const sizes = Array.from({ length: topics.at(-1).level + 1 },
-  (_, level) => topics.filter((topic) => topic.level === level).length);
-document.title = statistics ? `Topics of ${statistics.name}` : "Topics";
-fill("title", document.title);
-fill("subtitle", [
-  `${sizes.join(" / ")} topics`,
-  data.model,
-  statistics && `${statistics.train_documents.toLocaleString("en")} documents`,
-].filter(Boolean).join(" · "));
-fill("privacy", data.corpus.documents?.flat().some((each) => each.excerpt)
-  ? "This page contains excerpts of documents. Share it as you would share them."
-  : "This page contains no excerpts of documents.");
+function onPageKey(event) {
+  if (event.target.closest("input, select, dialog")) return;
+  const isUndoKey = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z";
+  if (isUndoKey) attempt(event.shiftKey ? redo : undo);
+  else if (event.key === "/") slot("search").select();
+  else if (event.key === "Escape" && chosenTopic()) go(choosing(null));
+  else return;
+  event.preventDefault();
+}
 
-const box = document.getElementById("search");
-box.oninput = box.onfocus = () => search(box.value);
-box.addEventListener("keydown", ({ key }) => {
-  if (key === "Enter") document.querySelector("#matches:not([hidden]) button")?.click();
-});
+document.title = data.statistics.name ? `Topics of ${data.statistics.name}` : "Topics";
+fill(slot("title"), document.title);
+fill(slot("footer"),
+  hasExcerpts
+    ? "This page contains excerpts of documents. Share it as you would share them. "
+    : "This page contains no excerpts of documents. ",
+  openEditsButton());
+addEventListener("redraw", onRedraw);
 addEventListener("popstate", followAddress);
+addEventListener("keydown", onPageKey);
+addEventListener("resize", () => innerWidth !== drawn.width && redraw());
+addEventListener("storage", () => {
+  restoreEdits();
+  redraw();
+});
+startSearch();
+restoreEdits();
 followAddress();

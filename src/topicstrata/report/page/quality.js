@@ -1,62 +1,57 @@
-// The scores and what they mean, specialization by level, and the training curves.
+// Whether the fit can be trusted, in plain words. The scores and the curves come after that.
 
-const MEANINGS = {
-  npmi: "Coherence: how often a topic's top words share a document. Higher is better.",
-  npmi_strict: "The same, but a pair that never meets scores −1 instead of 0.",
-  npmi_by_level: "Coherence of each level, coarse to fine.",
-  tu: "Uniqueness: 1 if no word is listed by two topics.",
-  diversity: "The share of distinct words among all top-15 words.",
-  tree_npmi: "How well each topic's words go with its parent's. Higher is better.",
-  clnpmi: "The same, for each parent's two strongest children.",
-  clnpmi_published: "That score as the paper's code computes it.",
-  overlap: "Words that a parent shares with its two strongest children. Lower is better.",
-  pcc: "Parent–child coherence, with a charge for shared words. Higher is better.",
-  pcd: "How much parents differ from their children. Higher is better.",
-  pncd: "How much parents differ from others' children. Higher is better.",
-  sd: "How much siblings differ from each other. Higher is better.",
-  relation_npmi: "How well the words of related topics go together. Higher is better.",
-  perplexity: "Surprise at one half of a document, given the other. Lower is better.",
-  top_share: "The mean share of a document's strongest topic.",
-  nmi_by_level: "Agreement of documents' strongest topics with their labels, from 0 to 1.",
-  cluster_nmi: "Agreement of the model's document clusters with the labels.",
-  purity: "The share of documents that carry their topic's commonest label.",
-  accuracy: "How often a label is predicted rightly from topic shares.",
-};
+import { judge, weaknessesOf } from "./checks.js";
+import { data, labelColumns } from "./data.js";
+import { box, element, note, number, percent, plural, userText } from "./dom.js";
+import { scoreTable, trainingCurves } from "./scores.js";
+import { tree } from "./session.js";
+import { largest, sum } from "./statistics.js";
+import { tallyOf } from "./tally.js";
+import { paged, section, topicRow } from "./widgets.js";
 
-function smallChart(parent, title, traces, layout) {
-  const chart = element("div", { className: "chart short" });
-  parent.append(element("div", {}, element("h3", {}, title), chart));
-  return () => plot(chart, traces, layout);
+const GRADES = ["✓ Good", "! Take care", "✗ Poor"];
+
+export function qualityView() {
+  const { checks, headline } = judge();
+  return [
+    element("h2", { class: "question" }, "Can this fit be trusted?"),
+    element("p", { class: "lead" }, headline ?? "This page was made without documents, so it cannot say."),
+    note("The checks are rules of thumb. They find signs of trouble, and cannot tell whether a name is right: ",
+      "read a few of a topic's documents before you quote its count.",
+      data.scores.reference_split === "train" &&
+        " They were made on the documents that the model learned from, which flatters it."),
+    box("checks", checks.map(drawCheck), labelColumns.filter(({ codes }) => codes).map(agreement)),
+    weakTopics(),
+    scoreTable(),
+    trainingCurves(),
+  ];
 }
 
-function qualityView(view) {
-  const { scores, epochs } = data;
-  const figure = (value) => value.toFixed(value > 100 ? 0 : 3);
-  const rows = Object.keys(MEANINGS).filter((key) => key in scores).map((key) => element("tr", {},
-    element("td", {}, key.replaceAll("_", " ")),
-    element("td", {}, [scores[key]].flat().map(figure).join(" / ")),
-    note(MEANINGS[key], "td")));
-  const charts = element("div", { className: "pair" });
-  view.append(charts);
-  if (rows.length) {
-    const caveat = scores.reference_split === "train" ? " Scores on new documents are usually lower." : "";
-    view.append(element("h3", {}, "Scores"),
-      note(`Measured on the ${scores.reference_split} documents.${caveat}`),
-      element("table", { className: "scores" }, rows));
-  }
+function drawCheck({ question, grade, finding, comparison }) {
+  return box("check",
+    element("span", { class: `grade grade-${grade}` }, GRADES[grade] ?? "For context"),
+    box("", element("h3", {}, question), element("p", {}, finding), note(comparison)));
+}
 
-  const drawings = [];
-  if (scores.specialization?.length > 1) {
-    drawings.push(smallChart(charts, "Specialization by level", [{ type: "bar", y: scores.specialization }],
-      { xaxis: axis("Level, coarse to fine", { dtick: 1 }), yaxis: axis("Distance from the corpus") }));
-  }
-  if (epochs.length) {
-    const terms = Object.keys(epochs[0]).filter((key) => !["epoch", "seconds"].includes(key));
-    const curves = terms.map((name) =>
-      ({ name, mode: "lines", x: epochs.map((each) => each.epoch), y: epochs.map((each) => each[name]) }));
-    drawings.push(smallChart(charts, "Training", curves,
-      { showlegend: true, legend: { font: { size: 10 } }, xaxis: axis("Epoch"), yaxis: axis("Loss per document") }));
-  }
-  drawings.forEach((draw) => draw());
-  return () => {};
+// It has no grade, since labels such as ratings need have nothing to do with topics.
+function agreement(grouping) {
+  const tally = tallyOf(grouping);
+  const total = tally.total(tally.groups);
+  const right = sum(tree.leaves, (leaf) => largest([0, ...tally.sums.get(leaf).values()]));
+  return drawCheck({
+    question: ["Do the topics follow ", userText(`“${grouping.name}”`), "?"],
+    finding: `Giving each document the commonest label of its topic is right for ${percent(right / total)} of them.`,
+    comparison: `Giving them all the commonest label is right for ${percent(largest(tally.totals) / total)}.`,
+  });
+}
+
+function weakTopics() {
+  const weak = tree.topics.filter((topic) => weaknessesOf(topic).length);
+  const { shown, more } = paged("weak topics", weak, 10);
+  return section("Weak topics",
+    note(weak.length
+      ? `${number(weak.length)} of ${plural(tree.topics.length, "topic")}, largest first. Choose one to read, merge or drop it.`
+      : "No topic shows any of these signs."),
+    shown.map((topic) => box("weak", topicRow(topic), note(weaknessesOf(topic).join(" ")))),
+    more);
 }

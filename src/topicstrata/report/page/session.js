@@ -1,0 +1,96 @@
+// The reader's edits: making and undoing them, and keeping them in the browser until they are applied.
+
+import { data } from "./data.js";
+import { Refusal } from "./rules.js";
+import { Taxonomy } from "./taxonomy.js";
+
+const STORAGE_KEY = `topicstrata:${location.pathname}`;
+
+export let tree = new Taxonomy([]);
+export const session = {
+  edits: [],
+  undone: [],
+  saved: "[]", // The edits that were last saved to a file, as JSON.
+  stale: null, // Unsaved edits that were made before this page was rebuilt.
+  isKept: true, // Whether the browser lets the page store anything.
+};
+
+export const isSaved = () => session.saved === JSON.stringify(session.edits);
+export const editsFile = () => ({ state: data.state, edits: session.edits });
+
+// An impossible edit throws a `Refusal`, and changes nothing.
+export function makeEdit(edit) {
+  replaceEdits([...session.edits, edit], []);
+}
+
+export function undo() {
+  if (session.edits.length) replaceEdits(session.edits.slice(0, -1), [...session.undone, session.edits.at(-1)]);
+}
+
+export function redo() {
+  if (session.undone.length) replaceEdits([...session.edits, session.undone.at(-1)], session.undone.slice(0, -1));
+}
+
+export function markSaved() {
+  session.saved = JSON.stringify(session.edits);
+  store();
+}
+
+export function discardStale() {
+  session.stale = null;
+  store();
+}
+
+export function openEdits(text) {
+  const file = parse(text);
+  if (typeof file?.state !== "string" || !Array.isArray(file.edits)) throw new Refusal("This is not a file of edits.");
+  if (file.state !== data.state) {
+    const isSameFit = file.state.split("-")[0] === data.state.split("-")[0];
+    throw new Refusal(isSameFit
+      ? "These edits were made for another state of this run. It has been edited since, or they have been applied."
+      : "These edits were made for another run.");
+  }
+  if (session.edits.length && !isSaved()) throw new Refusal("Save or undo the edits in this page first.");
+  replaceEdits(file.edits, []);
+  markSaved();
+}
+
+// From an earlier visit, or from another tab.
+export function restoreEdits() {
+  const kept = parse(withStorage((storage) => storage.getItem(STORAGE_KEY)));
+  if (!kept) return;
+  const isOurs = kept.state === data.state;
+  const wouldBeLost = !isOurs && kept.edits.length && kept.saved !== JSON.stringify(kept.edits);
+  session.stale = wouldBeLost ? { state: kept.state, edits: kept.edits } : kept.stale;
+  if (!isOurs) return store();
+  tree = new Taxonomy(kept.edits);
+  Object.assign(session, { edits: kept.edits, undone: kept.undone, saved: kept.saved });
+}
+
+function replaceEdits(edits, undone) {
+  tree = new Taxonomy(edits);
+  Object.assign(session, { edits, undone });
+  store();
+}
+
+function store() {
+  withStorage((storage) => storage.setItem(STORAGE_KEY, JSON.stringify({ ...session, state: data.state })));
+}
+
+// A page in a notebook, or in a strict browser, has no storage.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    session.isKept = false;
+    return null;
+  }
+}
+
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}

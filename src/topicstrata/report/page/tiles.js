@@ -1,0 +1,90 @@
+// Topics as nested tiles whose areas are their shares. A name is drawn whole, or not at all.
+
+import { element, remark, textWidth, userText } from "./dom.js";
+import { sum } from "./statistics.js";
+import { countOf, otherWords, sizeOf, topicLink } from "./widgets.js";
+
+const [LINE, PADDING, GAP] = [16, 6, 2]; // Pixels, as in the style sheet.
+const N_OTHER_WORDS = 5;
+const LEAST_NAMED = 0.6; // Of the area. Tiles that are mostly blank say less than the outline.
+
+// Returns nothing if the names do not fit.
+export function tiles(topics, width, height) {
+  const placed = squarify(topics, { x: 0, y: 0, width, height });
+  return areMostlyNamed(placed) &&
+    element("div", { class: "tiles", style: `height: ${height}px` }, placed.map(drawFamily));
+}
+
+// With its children inside it, if their names fit too.
+function drawFamily(tile) {
+  const nLines = linesOf(`${tile.topic.name} ${countOf(tile.topic)}`, tile.width - 4, "600 13px");
+  const heading = nLines * LINE + 2 * PADDING;
+  const inside = { x: tile.x + 3, y: tile.y + heading, width: tile.width - 6, height: tile.height - heading - 3 };
+  const children = inside.height > 2 * LINE ? squarify(tile.topic.below, inside) : [];
+  if (!areMostlyNamed(children)) return drawTile(tile);
+  return [drawTile(tile, "tile parent", true), children.map((child) => drawTile(child, "tile child"))];
+}
+
+function drawTile(tile, name = "tile", isHeading = false) {
+  const { topic, x, y, width, height } = tile;
+  const label = `${topic.name}: ${sizeOf(topic)}`;
+  const style = `left: ${x}px; top: ${y}px; width: ${Math.max(width - GAP, 1)}px;` +
+    `height: ${Math.max(height - GAP, 1)}px; --colour: ${topic.colour}`;
+  const spare = spareLines(tile);
+  const words = otherWords(topic, N_OTHER_WORDS);
+  const nRoomyLines = 1.25 * linesOf(topic.name, width, "600 16px") + linesOf(words, width, "13px") + 3;
+  const isRoomy = !isHeading && nRoomyLines * LINE < height;
+  return topicLink(topic, { class: isRoomy ? `${name} roomy` : name, style, title: label, "aria-label": label },
+    (isHeading || spare >= 0) && userText(topic.name),
+    (isHeading || spare >= 1) && [" ", remark(countOf(topic))],
+    isRoomy && remark(words));
+}
+
+const spareLines = ({ topic, width, height }) =>
+  Math.floor((height - GAP - 2 * PADDING) / LINE) - linesOf(topic.name, width, "13px");
+
+function areMostlyNamed(placed) {
+  const area = ({ width, height }) => width * height;
+  return sum(placed.filter((tile) => spareLines(tile) >= 0), area) > LEAST_NAMED * sum(placed, area);
+}
+
+// Lines break at spaces, and between Chinese characters.
+function linesOf(text, width, font) {
+  const room = width - GAP - 2 * PADDING - 1;
+  let [nLines, current] = [1, ""];
+  for (const piece of text.match(/\p{sc=Han}\p{P}* *|[^\p{sc=Han} ]+ */gu) ?? []) {
+    if (textWidth(piece.trim(), font) > room) return Infinity;
+    if (textWidth((current + piece).trim(), font) > room) [nLines, current] = [nLines + 1, ""];
+    current += piece;
+  }
+  return nLines;
+}
+
+// The squarified treemap: a row takes topics for as long as that makes its tiles squarer.
+function squarify(topics, area) {
+  const [placed, waiting] = [[], topics.filter((topic) => topic.share > 0)];
+  let { x, y, width, height } = area;
+  const shareOf = (some) => sum(some, (topic) => topic.share);
+  const scale = (width * height) / shareOf(waiting);
+  while (waiting.length) {
+    const isColumn = width > 1.5 * height; // Names suit wide tiles.
+    const side = isColumn ? height : width;
+    const thickness = (n) => (scale * shareOf(waiting.slice(0, n))) / side;
+    const worst = (n) => Math.max(...[waiting[0], waiting[n - 1]].map((topic) =>
+      Math.abs(Math.log(((scale * topic.share) / thickness(n) ** 2) * (isColumn ? 1.5 : 1 / 1.5)))));
+    let n = 1;
+    while (n < waiting.length && worst(n + 1) <= worst(n)) n++;
+    const across = thickness(n);
+    let along = isColumn ? y : x;
+    for (const topic of waiting.splice(0, n)) {
+      const length = (scale * topic.share) / across;
+      placed.push(isColumn
+        ? { topic, x, y: along, width: across, height: length }
+        : { topic, x: along, y, width: length, height: across });
+      along += length;
+    }
+    if (isColumn) [x, width] = [x + across, width - across];
+    else [y, height] = [y + across, height - across];
+  }
+  return placed;
+}
