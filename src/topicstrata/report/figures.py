@@ -97,7 +97,9 @@ def _graph(summary: Summary) -> "Graph":
     topics, graph = summary["topics"], nx.Graph()
     finest = [x for x in summary["relations"] if topics[x[0]]["level"] == topics[-1]["level"]]
     for first, second, weight in sorted(finest, key=lambda x: -x[2])[:N_RELATIONS]:
-        graph.add_nodes_from((topics[x]["id"], {"label": topics[x]["name"]}) for x in (first, second))
+        graph.add_nodes_from(
+            (topics[x]["id"], {"label": topics[x]["name"]}) for x in (first, second)
+        )
         graph.add_edge(topics[first]["id"], topics[second]["id"], weight=weight)
     found = nx.community.louvain_communities(graph, seed=0)
     communities = sorted(map(sorted, found), key=len, reverse=True)
