@@ -1,13 +1,14 @@
 """A made-up run, and a real browser that fails a test if the page errs or asks for anything."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.explorer import BROWSER, made_up_results, made_up_taxonomy
-from tests.report.pages import DESKTOP, html_of
+from tests.report.pages import DEVICES, html_of
 
 NAMES = {
     "L0-0": "Delivery",
@@ -44,38 +45,39 @@ def html(taxonomy, results):
     return html_of(taxonomy, results)
 
 
-@pytest.fixture(scope="package")
-def browser():
+@pytest.fixture(scope="module")
+def tabs():
+    """One for each device. Opening a tab costs more than most tests do."""
     if not BROWSER:
         pytest.skip("the browser tests need chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
+        browser = playwright.chromium.launch(executable_path=BROWSER, args=["--disable-gpu"])
+        yield {name: browser.new_page(**device) for name, device in DEVICES.items()}
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """A second visit rewrites the same file and opens it in the same tab."""
-    path, faults, pages = tmp_path / "report.html", [], []
+def visit(tabs, tmp_path):
+    """A second visit rewrites the same file. Each test has its own, and so its own edits."""
+    path, faults = tmp_path / "report.html", []
+    listeners = {
+        "console": lambda x: x.type == "error" and faults.append(x.text),
+        "request": lambda x: x.url != path.as_uri() and faults.append(x.url),
+        "pageerror": lambda x: faults.append(x),
+        "dialog": lambda x: faults.append(x),
+    }
 
-    def new_page(device):
-        page = browser.new_page(**device)
-        page.on("console", lambda x: x.type == "error" and faults.append(x.text))
-        page.on("request", lambda x: x.url != path.as_uri() and faults.append(x.url))
-        for event in ("pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
+    def open_page(html, address="", device="desktop"):
+        path.write_text(html, "utf-8")
+        page = tabs[device]
+        if page.url.startswith(path.as_uri()):  # Else a new address alone would load nothing.
+            page.goto("about:blank")
+        page.goto(path.as_uri() + address)
+        page.wait_for_selector("#tabs a, iframe")
         return page
 
-    def open_page(html, address="", device=DESKTOP):
-        path.write_text(html, "utf-8")
-        if pages:
-            pages[0].goto("about:blank")
-        else:
-            pages.append(new_page(device))
-        pages[0].goto(path.as_uri() + address)
-        pages[0].wait_for_selector("#tabs a, iframe")
-        return pages[0]
-
+    for page, (event, listener) in product(tabs.values(), listeners.items()):
+        page.on(event, listener)
     yield open_page
-    for page in pages:
-        page.close()
+    for page, (event, listener) in product(tabs.values(), listeners.items()):
+        page.remove_listener(event, listener)
     assert faults == []

@@ -5,8 +5,10 @@ from functools import cache
 from topicstrata.report.explorer import Explorer
 from topicstrata.taxonomy.summary import lay_out, summarize
 
-DESKTOP = {"viewport": {"width": 1360, "height": 900}}
-PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+DEVICES = {
+    "desktop": {"viewport": {"width": 1360, "height": 900}},
+    "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
+}
 VIEWS = "Overview", "Tree", "Trends", "Groups", "Relations", "Map", "Quality"
 
 layout_of = cache(lay_out)
@@ -38,7 +40,8 @@ def outline(page):
     button(page, "Unfold all").click()
     return page.evaluate("""() => {
       const id = (item) => item ? item.querySelector("a").href.match(/topic=([^&]+)/)[1] : "";
-      return Object.fromEntries([...document.querySelectorAll(".outline li")].map((item) => [id(item), [
+      const items = [...document.querySelectorAll(".outline li")];
+      return Object.fromEntries(items.map((item) => [id(item), [
         id(item.parentNode.closest("li")),
         item.querySelector("a").textContent,
         item.querySelector(".count").textContent,
@@ -62,7 +65,7 @@ def overlaps(locator):
     """How many pairs of the elements overlap."""
     return locator.evaluate_all("""(all) => all.map((x) => x.getBoundingClientRect())
       .flatMap((a, n, boxes) => boxes.slice(0, n).filter((b) =>
-        a.left < b.right - 0.5 && b.left < a.right - 0.5 && a.top < b.bottom - 0.5 && b.top < a.bottom - 0.5
+        Math.min(b.right - a.left, a.right - b.left, b.bottom - a.top, a.bottom - b.top) > 0.5
       )).length""")
 
 

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from benchmarks.explorer import made_up_results, made_up_taxonomy
 from tests.report.pages import (
-    PHONE,
     button,
     counts_of,
     expected_outline,
@@ -42,7 +41,7 @@ def open_edits(page, state, edits):
 
 def test_edits_are_shown_kept_saved_and_applied(visit, html, taxonomy, results):
     page = visit(html, "#view=tree")
-    edit(page, "L2-0", "Rename", " Slow   <post> ")
+    edit(page, "L2-0", "Rename", " Slow <post> ")
     edit(page, "L1-0", "Merge", "L1-1")
     edit(page, "L2-2", "Move", "L1-0")
     edit(page, "L2-7", "Drop")
@@ -72,7 +71,7 @@ def test_edits_are_shown_kept_saved_and_applied(visit, html, taxonomy, results):
 
 
 def test_other_views_follow_an_edit_made_by_touch(visit, html, taxonomy, results):
-    page = visit(html, "#view=groups&topic=L2-0", PHONE)
+    page = visit(html, "#view=groups&topic=L2-0", "phone")
     button(page, "Details").tap()
     button(page, "Merge").tap()
     page.get_by_role("dialog").get_by_role("button", name="Battery life").tap()

@@ -11,8 +11,7 @@ from scipy.stats import binomtest
 from benchmarks.explorer import made_up_results, made_up_taxonomy
 from tests.planted import planted_corpus
 from tests.report.pages import (
-    DESKTOP,
-    PHONE,
+    DEVICES,
     VIEWS,
     button,
     counts_of,
@@ -86,7 +85,7 @@ def test_the_keyboard_alone_opens_a_topic_and_comes_back(visit, html):
     expect(fold).to_be_focused()
 
 
-@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize("device", DEVICES)
 def test_every_view_fits_is_legible_and_keeps_text_as_text(visit, taxonomy, results, device):
     names = {"L0-0": HOSTILE, "L2-0": "w" * 200, "L2-3": "很长的名字" * 9}
     hostile = replace(
@@ -98,15 +97,15 @@ def test_every_view_fits_is_legible_and_keeps_text_as_text(visit, taxonomy, resu
     expect(page.locator("#topic h2")).to_have_text(HOSTILE)
     expect(page.locator(".theme blockquote").first).to_contain_text(HOSTILE)
     for view in VIEWS:
-        tab(page, view).tap() if device is PHONE else tab(page, view).click()
+        tab(page, view).tap() if device == "phone" else tab(page, view).click()
         expect(tab(page, view)).to_have_attribute("aria-current", "page")
-        assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
         assert smallest_text(page) >= 10
         assert page.locator("img, b").count() == 0
 
 
 def test_a_phone_shows_a_tapped_topic_in_a_sheet(visit, html):
-    page = visit(html, device=PHONE)
+    page = visit(html, device="phone")
     page.locator(".theme h3 a", has_text="Delivery").tap()
     expect(button(page, "Rename")).to_be_in_viewport()
     button(page, "Hide").tap()
@@ -178,7 +177,7 @@ def test_quality_gives_a_verdict_and_names_weak_topics(visit, html, taxonomy, re
     page = visit(html_of(taxonomy, replace(results, coherence=coherence, places=places)))
     expect(page.locator("#view")).to_contain_text("Do not rely on this fit: it has many documents")
     page.get_by_role("link", name="See why").click()
-    expect(page.locator(".check", has_text="Poor")).to_contain_text(
+    expect(page.locator(".check", has_text="✗ Poor")).to_contain_text(
         f"{(places.fit == 0).mean():.0%}"
     )
     page.locator("button.more").click()
@@ -208,7 +207,7 @@ def test_the_map_zooms_by_wheel_buttons_and_keys_and_no_labels_collide(visit):
 
 
 def test_the_map_follows_a_tap_and_a_pinch(visit, html):
-    page = visit(html, "#view=map", PHONE)
+    page = visit(html, "#view=map", "phone")
     dots, touch = page.locator(".map circle"), page.context.new_cdp_session(page)
     assert overlaps(page.locator(".map .label")) == 0
     dots.last.tap(force=True)
@@ -230,7 +229,7 @@ def test_a_run_of_format_1_shows_its_mean_shares(visit, taxonomy, results):
     old = replace(results, groups={}, dates=None, group_shares=kept)
     page = visit(html_of(taxonomy, old), "#view=groups&topic=L2-0")
     expect(page.locator(".measure", has_text="web")).to_contain_text("50%")
-    expect(page.locator(".group", has_text="web")).to_contain_text("Delivery 50%")
+    expect(page.locator(".group", has_text="web")).to_contain_text("Late parcels 50%")
     for view in VIEWS:
         tab(page, view).click()
         assert not re.search("NaN|undefined", page.locator("main").inner_text())

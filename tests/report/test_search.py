@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.report.pages import PHONE, html_of
+from tests.report.pages import html_of
 
 TEXTS = [
     "The courier left my parcel in the rain.",
@@ -90,7 +90,7 @@ def test_arrows_enter_escape_and_tab(visit, searchable):
 
 
 def test_a_tap_chooses_a_match(visit, searchable):
-    page = visit(searchable, device=PHONE)
+    page = visit(searchable, device="phone")
     page.get_by_role("combobox").tap()
     page.keyboard.type("battery")
     page.get_by_role("option").first.tap()

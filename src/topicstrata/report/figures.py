@@ -83,10 +83,11 @@ def _map(topics: list[Summary], path: Path) -> None:
     side = max(7, 1.6 * len(topics) ** 0.5)
     with figure(path, (side, side)) as axes:
         places = [(topic["x"], 1 - topic["y"]) for topic in topics]  # The same way up as the page.
-        axes.scatter(*np.transpose(places), c=[f"C{topic['level']}" for topic in topics], s=14)
+        x, y = np.transpose(places)
+        axes.scatter(x, y, c=[f"C{topic['level']}" for topic in topics], s=14)
         for topic, place in zip(topics, places, strict=True):
-            beside = {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
-            axes.annotate(_wrapped(topic["name"]), place, size=5, **beside)
+            name = _wrapped(topic["name"])
+            axes.annotate(name, place, (4, 0), textcoords="offset points", size=5, va="center")
         axes.set_axis_off()
 
 

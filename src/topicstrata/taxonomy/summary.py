@@ -83,7 +83,7 @@ def _forms(fitted: Fitted, topics: list[dict[str, Any]]) -> list[list[str]]:
     entries = {x for topic in topics for x in topic["words"]}
     shown = {word for entry in entries for word in entry.split()}
     forms = defaultdict(list)
-    for form, word in getattr(fitted.tokenizer, "forms", {}).items():
+    for form, word in fitted.tokenizer.forms.items():
         if word in shown:
             forms[word].append(form)
     return [[word, *others] for word, others in forms.items()]

@@ -67,7 +67,7 @@ function onRedraw({ detail: change }) {
   // Where choosing a topic changes the view, the sheet stays low so that the change is seen.
   if (change?.topic && active.region !== slot("topic")) {
     memory.set("sheet", !isFromView || ![...HEADED_BY_TOPIC, "tree", "map"].includes(place.view));
-    opener = active;
+    opener = isFromView ? active : null;
   }
   if (change?.view) memory.set("sheet", false);
   draw();

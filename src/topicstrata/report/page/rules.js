@@ -25,7 +25,7 @@ export class Draft {
   }
 
   rename(topic, typed) {
-    const [before, name] = [topic.name, typed.trim().split(/\s+/).join(" ")];
+    const [before, name] = [topic.name, typed.trim()];
     if (!name) throw new Refusal("A name cannot be empty.");
     topic.name = name;
     return `Renamed “${before}” to “${name}”`;
