@@ -100,6 +100,15 @@ def test_only_a_split_or_an_export_needs_the_input(run, source, tmp_path):
         topicstrata("export", run, "--out", tmp_path / "a.csv")
 
 
+def test_an_input_that_moves_with_its_run_is_found(fitted_once, tmp_path):
+    moved = fitted_once.rename(tmp_path / "project")
+    try:
+        topicstrata("export", moved / "run", "--out", tmp_path / "all.csv")
+    finally:
+        moved.rename(fitted_once)
+    assert len(table(tmp_path / "all.csv")) == 240
+
+
 def test_edits_that_python_saves_into_a_run_reach_its_tables_with_report(run, source):
     texts = pd.read_csv(source)["review"]
     TopicModel.load(run / "model").split("L1-0", texts).rename("L1-7", "Half").save(run / "model")

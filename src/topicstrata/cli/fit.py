@@ -39,7 +39,7 @@ def fit(options: Namespace) -> None:
     corpus = inputs.to_fit(documents, plan, None, options.document_vectors, options.held_out)
     job = job_for(plan, corpus, {"accelerator": options.accelerator})
     excerpts, terms = not options.no_excerpts, (options.overwrite, "add --overwrite")
-    origin = Origin.of(documents)
+    origin = Origin.of(documents, folder.path)
     training = Training(folder, plan, corpus, job, origin, given, excerpts, options.period, *terms)
     with training.claimed():
         screens.show_input(documents.account(), corpus)

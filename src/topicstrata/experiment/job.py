@@ -101,7 +101,7 @@ def _training(settings: Mapping[str, Any], folder: RunFolder) -> Training:
     if isinstance(documents, Documents):
         screens.show_input(documents.account(), corpus)
         inputs += documents.files()
-        origin = Origin.of(documents)
+        origin = Origin.of(documents, folder.path)
     return Training(
         folder,
         plan,

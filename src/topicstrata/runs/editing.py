@@ -53,7 +53,7 @@ class Editor:
         documents = documents_again(self.run.origin, self.moved)
         corpus = counted_for(documents, self.run.taxonomy.fitted)
         self.run.check_rows(len(corpus))
-        self.run = replace(self.run, origin=Origin.of(documents))
+        self.run = replace(self.run, origin=Origin.of(documents, self.run.path))
         return corpus
 
     @cached_property

@@ -11,9 +11,9 @@ from topicstrata.data.excerpts import excerpt, plain
 from topicstrata.errors import InputError
 from topicstrata.runs.folder import RESULTS, RunFolder
 from topicstrata.runs.run import Run
-from topicstrata.runs.sheets import N_QUOTES, TreeSheets
+from topicstrata.runs.sheets import TreeSheets
 from topicstrata.support.spreadsheet import write_csv
-from topicstrata.support.workbook import is_ours, workbook
+from topicstrata.support.workbook import Column, is_ours, workbook
 from topicstrata.taxonomy.placement import Placement
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.tables import document_table, names_of
@@ -69,10 +69,9 @@ def export_run(
     if not _is_workbook(out):
         write_csv(documents, out, for_excel=True)
         return [wrote]
-    quotes = [
-        [quote.text or plain(excerpt(rows["text"][quote.row])) for quote in own[:N_QUOTES]]
-        for own in results.quotes_by_topic(taxonomy, placed.counts(len(taxonomy.topics)))
-    ]
+    texts = {x.row: x.text or plain(excerpt(rows["text"][x.row])) for x in results.quotes}
+    by_topic = results.quotes_by_topic(taxonomy, placed.counts(len(taxonomy.topics)))
+    quotes = [[texts[quote.row] for quote in own] for own in by_topic]
     with workbook(out) as book:
         sheets = TreeSheets(book, taxonomy, placed, top)
         sheets.themes(quotes)
@@ -81,9 +80,9 @@ def export_run(
             sheets.by_label(column, labels)
         if found := replace(results, period=period or results.period).periods():
             sheets.by_group(f"By {found.unit}", found.names, found.codes)
-        about = book.sheet("Notes", ["Notes"], [110])
+        about = book.sheet("Notes", [Column("Notes", 110)])
         for sentence in (*LEGEND, *book.caveats()):
-            about.add([sentence], [book.style()])
+            about.add([sentence])
         return [*book.caveats(), wrote]
 
 

@@ -1,26 +1,42 @@
 """The input that a run was fitted to, for the commands that need its documents again."""
 
+import os
 from dataclasses import dataclass
-from typing import Any, Self
+from pathlib import Path
+from typing import Self
 
 from topicstrata.data.readers.documents import Documents
 from topicstrata.data.readers.source import Source
 from topicstrata.errors import InputError
-from topicstrata.support.files import file_digest
+from topicstrata.support.files import file_digest, peek_json
 
 
 @dataclass(frozen=True)
 class Origin:
     source: Source
     digests: list[str]  # Of its local files.
+    folder: str  # Where the run was.
 
     @classmethod
-    def of(cls, documents: Documents) -> Self:
-        return cls(documents.settled(), [file_digest(path) for path in documents.files()])
+    def of(cls, documents: Documents, folder: Path) -> Self:
+        digests = [file_digest(path) for path in documents.files()]
+        return cls(documents.settled(), digests, str(folder.absolute()))
 
     @classmethod
-    def saved(cls, saved: dict[str, Any]) -> Self | None:
-        return cls(Source(**saved["source"]), saved["digests"]) if saved else None
+    def saved(cls, folder: Path) -> Self | None:
+        """An input that has moved together with the run is found beside it."""
+        if not (saved := peek_json(folder / "input.json")):
+            return None
+
+        def found(path: str) -> str:
+            if Path(path).is_absolute() and not Path(path).exists():
+                beside = folder / os.path.relpath(path, saved["folder"])
+                return str(beside.resolve()) if beside.exists() else path
+            return path
+
+        source = Source(**saved["source"])
+        source.paths = [found(path) for path in source.paths]
+        return cls(source, saved["digests"], str(folder.absolute()))
 
 
 def documents_again(origin: Origin | None, moved: Source | None) -> Documents:

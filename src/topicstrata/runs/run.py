@@ -14,7 +14,7 @@ from topicstrata.report.explorer import Explorer
 from topicstrata.runs import records
 from topicstrata.runs.folder import TABLES, RunFolder
 from topicstrata.runs.origin import Origin
-from topicstrata.support.files import peek_json, write_json
+from topicstrata.support.files import write_json
 from topicstrata.support.spreadsheet import write_csv
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.summary import lay_out, summarize
@@ -38,6 +38,7 @@ class Run:
         The state of the taxonomy that the tables on disk show.
     """
 
+    path: Path
     taxonomy: Taxonomy
     results: Results | None
     origin: Origin | None
@@ -61,10 +62,12 @@ class Run:
             raise InputError(f"The run in {folder.path} has not finished. Fit again to resume it.")
         taxonomy = Taxonomy.load(folder.model)
         if not folder.is_finished:
-            return cls(taxonomy, None, None, {}, False)
+            return cls(folder.path, taxonomy, None, None, {}, False)
         results, page = records.read(folder.path, taxonomy)
-        origin = Origin.saved(peek_json(folder.path / "input.json"))
-        return cls(taxonomy, results, origin, page["layout"], page["excerpts"], page["state"])
+        origin = Origin.saved(folder.path)
+        return cls(
+            folder.path, taxonomy, results, origin, page["layout"], page["excerpts"], page["state"]
+        )
 
     def input_files(self) -> list[Path]:
         return [Path(path) for path in self.origin.source.paths] if self.origin else []

@@ -25,7 +25,7 @@ def show_input(account: list[str], corpus: Corpus) -> None:
     for sentence in account:
         say(sentence)
     figures = corpus.statistics()
-    languages = " and ".join(getattr(corpus.tokenizer, "languages", [corpus.tokenizer.language]))
+    languages = " and ".join(corpus.tokenizer.languages)
     say(f"Language: {languages}. The vocabulary has {len(corpus.vocabulary):,} words.")
     if share := figures["share_in_repeated_lines"]:
         say(f"{share:.1%} of the words are in repeated lines, which are learned from once.")

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from topicstrata.support.workbook import Sheet, Style, Workbook
+from topicstrata.support.workbook import Column, Sheet, Workbook, number
 from topicstrata.taxonomy.placement import Placement
 from topicstrata.taxonomy.tree import Taxonomy
 
 N_WORDS, N_QUOTES, QUOTE_LENGTH, MAX_LABELS = 8, 2, 240, 200
-NAME_WIDTH = 46
-COUNT, SHARE, WRAPPED = {"num_format": "#,##0"}, {"num_format": "0.0%"}, {"text_wrap": True}
-TOP_LEVEL = {"bold": True, "bg_color": "#E8EEF5"}
+NAMES = Column("Theme", 50), Column("Id", 9)
+COUNT, SHARE = number("#,##0"), number("0.0%")
+TOP_LEVEL, TOTAL = {"bg_color": "#E8EEF5", "top": 1}, {"italic": True}
 HEAT = {"type": "2_color_scale", "min_color": "#FFFFFF", "max_color": "#7FB3D5"}
 
 
@@ -29,41 +29,41 @@ class TreeSheets:
     def themes(self, quotes: Sequence[Sequence[str]]) -> None:
         topics, words = self.taxonomy.topics, self.taxonomy.top_words(N_WORDS)
         described = any(topic.description for topic in topics)
-        columns = {"Theme": NAME_WIDTH, "Id": 8, "Documents": 12, "Share": 8}
-        columns |= {"Description": 50} if described else {}
-        columns |= {"Typical words": 44} | {f"Quote {n + 1}": 64 for n in range(N_QUOTES)}
-        sheet = self.book.sheet("Themes", list(columns), list(columns.values()))
+        columns = [*NAMES, Column("Documents", 13, COUNT), Column("Share", 9, SHARE)]
+        columns += [Column("Description", 50)] if described else []
+        columns += [Column("Typical words", 40)]
+        columns += [Column(f"Quote {n + 1}", 64) for n in range(N_QUOTES)]
+        sheet = self.book.sheet("Themes", columns)
         counts, n_documents = self.placed.counts(len(topics)), len(self.placed.topics)
-        styles: list[Any] = [{}, COUNT, SHARE, *[WRAPPED] * (len(columns) - 4)]
-        for number in self._rows():
-            topic = topics[number]
-            values = [topic.id, counts[number], counts[number] / n_documents]
-            values += [topic.description] if described else []
-            values += [", ".join(words[number]), *map(_shortened, quotes[number][:N_QUOTES])]
-            self._add(sheet, number, values, styles)
+        shown = _without_repeats(quotes)
+        for topic in self._rows():
+            values = [int(counts[topic]), counts[topic] / n_documents]
+            values += [topics[topic].description] if described else []
+            self._add(sheet, topic, [*values, ", ".join(words[topic]), *shown[topic]])
         if self.top is None:
             n_left = int((self.placed.topics[:, -1] < 0).sum())
             for name, count in (("No theme", n_left), ("All documents", n_documents)):
                 if count:
-                    self._total(sheet, [name, "", count, count / n_documents], [{}, *styles])
+                    sheet.add([name, "", count, count / n_documents], TOTAL)
 
     def by_group(self, title: str, names: list[str], codes: np.ndarray) -> None:
         """Each topic's documents in each group, and then its share of the group's documents."""
         table = np.zeros((len(self.taxonomy.topics) + 1, len(names) + 1), np.int64)
         np.add.at(table, (self.placed.topics, codes[:, None]), 1)
         table, totals = table[:-1, :-1], np.bincount(codes[codes >= 0], minlength=len(names))
-        header = ["Theme", "Id", *names, *(f"% of {name}" for name in names)]
-        widths = [NAME_WIDTH, 8, *(min(max(len(name) + 2, 9), 24) for name in header[2:])]
-        sheet = self.book.sheet(title, header, widths)
-        styles = [{}, *[COUNT] * len(names), *[SHARE] * len(names)]
-        for number in self._rows():
-            shares = np.where(totals > 0, table[number] / totals.clip(min=1), np.nan)
-            values = [self.taxonomy.topics[number].id, *table[number].tolist(), *shares.tolist()]
-            self._add(sheet, number, values, styles)
-        sheet.page.conditional_format(1, 2 + len(names), sheet.n_rows - 1, len(header) - 1, HEAT)
+        columns = [
+            Column(prefix + name, min(max(len(name) + 4, 10), 20), style)
+            for prefix, style in {"": COUNT, "% of ": SHARE}.items()
+            for name in names
+        ]
+        sheet = self.book.sheet(title, [*NAMES, *columns])
+        for topic in self._rows():
+            shares = np.where(totals > 0, table[topic] / totals.clip(min=1), np.nan)
+            self._add(sheet, topic, [*table[topic].tolist(), *shares.tolist()])
+        sheet.page.conditional_format(1, 2 + len(names), sheet.n_rows - 1, 1 + len(columns), HEAT)
         if self.top is None and (left := totals - table[self.taxonomy.parents < 0].sum(0)).any():
-            self._total(sheet, ["No theme", "", *left.tolist()], [{}, *styles])
-        self._total(sheet, ["All documents", "", *totals.tolist()], [{}, *styles])
+            sheet.add(["No theme", "", *left.tolist()], TOTAL)
+        sheet.add(["All documents", "", *totals.tolist()], TOTAL)
 
     def by_label(self, column: str, labels: np.ndarray) -> None:
         """Numbers are in their own order. Past `MAX_LABELS`, the rarest share one column."""
@@ -80,19 +80,23 @@ class TreeSheets:
         yield from [] if self.top is None else [self.top]
         yield from self.taxonomy.depth_first(counts, -1 if self.top is None else self.top)
 
-    def _add(self, sheet: Sheet, number: int, values: list[Any], styles: list[Any]) -> None:
-        topic = self.taxonomy.topics[number]
-        base = TOP_LEVEL if topic.level == 0 < self.taxonomy.n_levels - 1 else {}
-        own = [{"indent": 2 * topic.level, **WRAPPED}, *styles]
-        formats = [self.book.style(base, style) for style in own]
-        for column, style in enumerate(own):
-            if column and style is WRAPPED:
-                formats[column] = self.book.style(base, style, {"bold": False})
-        sheet.page.outline_settings(True, False)  # A parent stands above the rows that it folds.
-        sheet.add([topic.name, *values], formats, level=min(topic.level, 7))
+    def _add(self, sheet: Sheet, row: int, values: list[Any]) -> None:
+        topic = self.taxonomy.topics[row]
+        is_parent = topic.level < self.taxonomy.n_levels - 1
+        style = TOP_LEVEL if is_parent and not topic.level else {}
+        name = {"indent": 2 * topic.level, "bold": is_parent}
+        sheet.add([topic.name, topic.id, *values], style, topic.level, name)
 
-    def _total(self, sheet: Sheet, values: list[Any], styles: Sequence[Style]) -> None:
-        sheet.add(values, [self.book.style(style, {"italic": True}) for style in styles])
+
+def _without_repeats(quotes: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The leaves choose first, and their parents take what is left."""
+    shown: list[list[str]] = []
+    taken: set[str] = set()
+    for own in reversed(quotes):
+        fresh = sorted(own, key=taken.__contains__)[:N_QUOTES]
+        taken.update(fresh)
+        shown.append([_shortened(quote) for quote in fresh])
+    return shown[::-1]
 
 
 def _shortened(quote: str) -> str:

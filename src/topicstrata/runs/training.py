@@ -101,7 +101,7 @@ class Training:
         scores, coherence = evaluate(taxonomy.fitted, self.corpus, found)
         fields = {"scores": scores, "coherence": coherence, "period": self.period}
         results = Results.of(taxonomy, self.corpus, found.places, self.excerpts, **fields)
-        return Run(taxonomy, results, self.origin, {}, self.excerpts).laid_out()
+        return Run(self.folder.path, taxonomy, results, self.origin, {}, self.excerpts).laid_out()
 
     def publish(self, run: Run) -> None:
         assert run.results is not None
