@@ -20,7 +20,7 @@ CUT = " … [cut at Excel's limit]"
 NARROWEST, WIDEST = 9, 80  # Characters.
 HEADER = {"bold": True, "bg_color": "#1F3A5F", "font_color": "white", "text_wrap": True}
 NUMBER = r"^(0|-?[1-9]\d{0,8})(\.\d{0,5}[1-9])?$"  # Reads back as it was typed.
-TEXT = {"align": "left", "text_wrap": True}
+TEXT = {"align": "left", "indent": 1, "text_wrap": True}
 LINE_HEIGHT, MOST_LINES = 15, 5  # Points. A longer text is whole, but takes a click to read.
 
 Style = Mapping[str, Any]
