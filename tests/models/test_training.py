@@ -10,6 +10,7 @@ from tests.planted import planted_corpus
 from topicstrata import TopicModel
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models import model_class, model_names
+from topicstrata.models.core import divergence
 from topicstrata.models.core.base import Job, Shape
 from topicstrata.models.core.neural import NeuralModel
 from topicstrata.models.nsem_gmhtm import NsemGmhtm, NsemGmhtmOptions
@@ -58,11 +59,20 @@ def test_a_non_finite_loss_is_named_and_the_good_checkpoint_kept(corpus, tmp_pat
     assert all(weight.isfinite().all() for weight in checkpoint["state_dict"].values())
 
 
+@pytest.mark.parametrize("rate", [10, 1e6, 1e30])
 @pytest.mark.parametrize("name", NEURAL)
-def test_divergence_ends_in_a_message(name, corpus):
+def test_divergence_ends_in_a_message(name, rate, corpus):
     model = estimator(name)
-    model.options["learning_rate"] = 1e30
-    with pytest.raises(TrainingError, match="not finite"):
+    model.options["learning_rate"] = rate
+    with pytest.raises(TrainingError, match="lower learning_rate"):
+        model.fit(corpus)
+
+
+def test_topics_of_one_word_end_in_a_message(corpus, monkeypatch):
+    monkeypatch.setattr(divergence, "MAX_GROWTH", np.inf)
+    model = estimator("etm", 3)
+    model.options["learning_rate"] = 10
+    with pytest.raises(TrainingError, match="collapsed"):
         model.fit(corpus)
 
 

@@ -24,6 +24,12 @@ from topicstrata.support.files import atomic, data_home
 KINDS = ("auto", "pretrained", "corpus", "file", "transformer", "random")
 NEIGHBOURS = 200
 PRETRAINED_LENGTH = 6.0  # About that of a GloVe vector, which the models' settings assume.
+# The same vectors in two archives: that of the Hugging Face Hub, and Stanford's own.
+GLOVE_CHECKSUMS = (
+    "sha256:6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837",
+    "sha256:617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb",
+)
+WITHOUT_GLOVE = "\nWith embeddings=corpus, word vectors are learned from the corpus instead."
 
 
 @dataclass
@@ -42,7 +48,7 @@ class Embeddings:
         "https://huggingface.co/stanfordnlp/glove/resolve/"
         "1db2080b2d94def6e5b0386a523102f9d8849e9d/glove.6B.zip"
     )
-    checksum: str = "sha256:6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837"
+    checksum: str = GLOVE_CHECKSUMS[0]
     member: str = "glove.6B.300d.txt"
 
     def source(self, corpus: Corpus) -> str:
@@ -108,8 +114,10 @@ class Embeddings:
         rows = (corpus.cache or downloads) / f"glove-{key.hexdigest()[:16]}.npy"
         if not rows.exists():
             downloads.mkdir(parents=True, exist_ok=True)
+            accepted = GLOVE_CHECKSUMS if self.checksum in GLOVE_CHECKSUMS else [self.checksum]
+            archive = downloads / Path(self.url).name
             with FileLock(downloads / ".lock"):
-                archive = fetch(self.url, downloads / Path(self.url).name, self.checksum)
+                fetch(self.url, archive, *accepted, otherwise=WITHOUT_GLOVE)
             with ZipFile(archive) as files, files.open(self.member) as file, atomic(rows) as draft:
                 np.save(draft, parse_vectors(io.TextIOWrapper(file, "utf-8"), corpus.vocabulary))
         try:

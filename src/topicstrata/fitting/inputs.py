@@ -20,6 +20,7 @@ from topicstrata.data.text.settings import TextSettings
 from topicstrata.errors import InputError
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.plan import Plan
+from topicstrata.support.forks import unforked
 
 
 def to_fit(
@@ -65,7 +66,9 @@ def counted_for(X: Any, fitted: Fitted) -> Corpus:
         return X
     if sparse.issparse(X):
         return Corpus.of(X, fitted.vocabulary, tokenizer=fitted.tokenizer)
-    return _described(counted(X := _repeatable(X), fitted.tokenizer, fitted.vocabulary), X)
+    return _described(
+        unforked(counted, X := _repeatable(X), fitted.tokenizer, fitted.vocabulary), X
+    )
 
 
 def with_columns(corpus: Corpus, labels: Any, dates: Any = None) -> Corpus:

@@ -1,6 +1,5 @@
 """Loops that numba compiles, called with tensors."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,16 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from topicstrata.support.threads import after_fork, process_lock
+from topicstrata.support.forks import after_fork, is_forked, process_lock
 
 # Starting numba's threads resets OpenMP's thread count, which torch shares.
 _torch_threads = torch.get_num_threads()
 numba.get_num_threads()
 torch.set_num_threads(_torch_threads)
 
-# OpenMP's threads do not survive a fork, and a child that waits for them hangs.
-_owner_of_threads = os.getpid()
-after_fork(lambda: torch.set_num_threads(1))
+after_fork(lambda: torch.set_num_threads(1))  # OpenMP's threads do not survive it.
 _turn = process_lock()  # numba's workqueue layer aborts if two threads enter it.
 
 
@@ -33,7 +30,7 @@ def kernel(signature: str) -> Callable[[Callable[..., None]], Callable[..., None
 
         def call(*arguments: Any) -> None:
             arrays = [_array(x) if isinstance(x, Tensor) else x for x in arguments]
-            if os.getpid() != _owner_of_threads:
+            if is_forked():
                 _compiled(loop, signature, parallel=False)(*arrays)
                 return
             callers_threads = numba.get_num_threads()

@@ -1,63 +1,53 @@
-"""Checked downloads."""
+"""Checked downloads, which carry on where a dropped connection or an earlier run left off."""
 
 import hashlib
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
-
-from rich.console import Console
-from rich.progress import DownloadColumn, Progress
 
 from topicstrata.errors import InputError
-from topicstrata.support.files import atomic, clear_drafts
-
-TIMEOUT_SECONDS = 30
 
 
-def fetch(url: str, target: Path, checksum: str) -> Path:
-    """Download `url` unless `target` is there. `checksum` is "sha256:…" or "git-blob:…".
+def fetch(url: str, target: Path, *checksums: str, otherwise: str = "") -> Path:
+    """Download `url` unless `target` is there. It must have one of the checksums.
 
-    The caller holds a lock on the target's folder.
+    Each is "sha256:…" or "git-blob:…". The caller holds a lock on the target's folder.
     """
     if target.exists():
-        if not _matches(target, checksum):
+        if not _matches(target, checksums):
             raise InputError(
-                f"{target} is damaged: its checksum is not {checksum}.\n"
-                f"Delete it, or replace it with {url}"
+                f"{target} is damaged: its checksum is not {checksums[0]}.\n"
+                f"Delete it, or replace it with {url}{otherwise}"
             )
         return target
-    clear_drafts(target.parent)
+    partial = target.with_name(f"{target.name}.part")
     try:
-        with atomic(target) as draft:
-            _download(url, draft)
-            if not _matches(draft, checksum):
-                raise ValueError(f"what arrived does not have the checksum {checksum}")
-    except (OSError, HTTPException, ValueError) as error:
+        if not (partial.exists() and _matches(partial, checksums)):
+            _download(url, partial)
+        if not _matches(partial, checksums):
+            partial.unlink()
+            raise ValueError(f"what arrived does not have the checksum {checksums[0]}")
+    except Exception as error:  # Their types vary with the library's HTTP client.
         raise InputError(
-            f"Could not download {url}\n({error})\nFetch it another way and put it at {target}"
+            f"Could not download {url}\n({error})\n"
+            f"Try again, or fetch it another way and put it at {target}{otherwise}"
         ) from error
-    return target
+    return partial.replace(target)
 
 
-def _download(url: str, path: Path) -> None:
-    columns = *Progress.get_default_columns(), DownloadColumn()
-    with (
-        urlopen(url, timeout=TIMEOUT_SECONDS) as response,
-        path.open("wb") as file,
-        Progress(*columns, console=Console(stderr=True)) as progress,
-    ):
-        task = progress.add_task(path.name, total=int(response.headers["Content-Length"] or 0))
-        while block := response.read(1 << 20):
-            progress.advance(task, file.write(block))
+def _download(url: str, partial: Path) -> None:
+    from huggingface_hub.file_download import http_get
+
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    with partial.open("ab") as file:
+        http_get(url, file, resume_size=file.tell(), displayed_filename=partial.stem)
 
 
-def _matches(path: Path, checksum: str) -> bool:
-    kind, _, expected = checksum.partition(":")
+def _matches(path: Path, checksums: tuple[str, ...]) -> bool:
+    kind = checksums[0].partition(":")[0]
     if kind == "git-blob":
         start = hashlib.sha1(b"blob %d\0" % path.stat().st_size)
     elif kind == "sha256":
         start = hashlib.sha256()
     else:
-        raise InputError(f"A checksum starts with 'sha256:' or 'git-blob:', unlike {checksum!r}.")
+        raise InputError(f"A checksum starts with sha256: or git-blob:, unlike {checksums[0]!r}.")
     with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: start).hexdigest() == expected
+        return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}" in checksums

@@ -17,6 +17,7 @@ from topicstrata.data.batch import Batch
 from topicstrata.data.datamodule import CountsDataModule
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models.core.base import Job, Model, Options, logged_names
+from topicstrata.models.core.divergence import REMEDY, refuse_collapse, refuse_divergence
 from topicstrata.models.core.training import train
 
 VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
@@ -67,6 +68,10 @@ class NeuralModel(Model, LightningModule):
         if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
         train(self, CountsDataModule(counts, batch_size, job.seed, validation), self.n_epochs, job)
+        mean_length = counts.sum(dtype=np.float64) / counts.shape[0]
+        refuse_divergence(self._untrained_loss, self.history[-1]["loss"] / mean_length)
+        with torch.no_grad():
+            refuse_collapse(self.eval().hierarchy().topic_word[-1], counts)
 
     def _n_held_out(self, n_documents: int, job: Job) -> int:
         """Documents are set aside for validation only if `patience` or a callback reads it."""
@@ -90,6 +95,8 @@ class NeuralModel(Model, LightningModule):
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
         named = self.loss_terms(batch)
         terms = torch.stack(list(named.values()))
+        if self.global_step == 0:
+            self._untrained_loss = float(terms.detach().sum() / batch.counts.sum())
         # `self.log` costs as much as a small model's step, so terms are logged once an epoch.
         self._names = list(named)
         self._steps.append(terms.detach())
@@ -151,7 +158,7 @@ class NeuralModel(Model, LightningModule):
         if culprits:
             raise TrainingError(
                 f"Training stopped in epoch {self.current_epoch}, because these are not finite: "
-                f"{', '.join(culprits[:5])}. A lower learning_rate may help."
+                f"{', '.join(culprits[:5])}. {REMEDY}"
             )
 
     def on_train_end(self) -> None:
@@ -160,6 +167,8 @@ class NeuralModel(Model, LightningModule):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.check_weights()
         checkpoint["history"], checkpoint["has_stopped"] = self.history, self.trainer.should_stop
+        checkpoint["untrained_loss"] = self._untrained_loss
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history, self._has_stopped = checkpoint["history"], checkpoint["has_stopped"]
+        self._untrained_loss = checkpoint["untrained_loss"]

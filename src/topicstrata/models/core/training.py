@@ -22,7 +22,7 @@ from topicstrata.errors import InputError, TrainingError
 from topicstrata.models.core.base import Job
 from topicstrata.models.core.checkpoints import AtomicWriter, LastCheckpoint, resumable
 from topicstrata.models.core.cluster import cluster_environment
-from topicstrata.support.threads import process_lock
+from topicstrata.support.forks import process_lock
 
 CHATTY_LOGGERS = "lightning.pytorch.utilities.rank_zero", "lightning.pytorch.accelerators.cuda"
 _turn = process_lock()
