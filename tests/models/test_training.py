@@ -2,7 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from lightning.pytorch.callbacks import EarlyStopping, LearningRateMonitor, ModelCheckpoint
+from lightning.pytorch.callbacks import (
+    EarlyStopping,
+    LambdaCallback,
+    LearningRateMonitor,
+    ModelCheckpoint,
+)
 from lightning.pytorch.loggers import CSVLogger
 from lightning.pytorch.profilers import SimpleProfiler
 
@@ -10,7 +15,6 @@ from tests.planted import planted_corpus
 from topicstrata import TopicModel
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models import model_class, model_names
-from topicstrata.models.core import divergence
 from topicstrata.models.core.base import Job, Shape
 from topicstrata.models.core.neural import NeuralModel
 from topicstrata.models.nsem_gmhtm import NsemGmhtm, NsemGmhtmOptions
@@ -68,12 +72,10 @@ def test_divergence_ends_in_a_message(name, rate, corpus):
         model.fit(corpus)
 
 
-def test_topics_of_one_word_end_in_a_message(corpus, monkeypatch):
-    monkeypatch.setattr(divergence, "MAX_GROWTH", np.inf)
-    model = estimator("etm", 3)
-    model.options["learning_rate"] = 10
+def test_topics_of_one_word_end_in_a_message(corpus):
+    sharpen = LambdaCallback(on_train_end=lambda _, module: module.topics.topics.data.mul_(1e4))
     with pytest.raises(TrainingError, match="collapsed"):
-        model.fit(corpus)
+        estimator("etm").fit(corpus, callbacks=[sharpen])
 
 
 @pytest.mark.parametrize("job", [{"devices": 0}, {"accelerator": "cuda", "devices": 99}])

@@ -95,9 +95,5 @@ def classification(
     }
 
 
-def accuracy(*examples: np.ndarray) -> float:
-    return classification(*examples)["accuracy"]
-
-
 def _codes(values: np.ndarray) -> np.ndarray:
     return np.unique(values, return_inverse=True)[1]

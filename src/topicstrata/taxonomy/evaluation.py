@@ -30,7 +30,7 @@ def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, A
     scores: dict[str, Any] = {
         "reference_split": corpus.held_out_name if is_split else whole,
         "topics": hierarchy.sizes,
-        **topic_scores(hierarchy, reference),
+        **topic_scores(hierarchy, reference, coherence),
         "specialization": [specialization(level, totals) for level in hierarchy.topic_word],
         **_perplexity(fitted, reference[::step]),
         "top_share": float(found.places.shares[scored, 0].mean(dtype=np.float64)),
@@ -54,13 +54,14 @@ def _label_scores(corpus: Corpus, found: Survey, scored: np.ndarray) -> dict[str
     labels, topics = corpus.labels[judged], found.strongest[judged]
     scores: dict[str, Any] = {
         "nmi_by_level": [documents.nmi(labels, level) for level in topics.T],
+        "ari": documents.ari(labels, topics[:, -1]),
         "purity": documents.purity(labels, topics[:, -1]),
     }
     if (found.places.cluster >= 0).any():
         scores["cluster_nmi"] = documents.nmi(labels, found.places.cluster[judged])
     if taught.any() and (shares := found.leaf_shares) is not None:
         known = shares[taught], corpus.labels[taught]
-        scores["accuracy"] = documents.accuracy(*known, shares[judged], labels)
+        scores |= documents.classification(*known, shares[judged], labels)
     return scores
 
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
@@ -64,6 +64,7 @@ class NeuralModel(Model, LightningModule):
         if n_held := self._n_held_out(counts.shape[0], job):
             order = np.random.default_rng(job.seed).permutation(counts.shape[0])
             validation, counts = counts[order[:n_held]], counts[order[n_held:]]
+            job = replace(job, identity={**job.identity, "validation": n_held})
         batch_size = min(self.batch_size, counts.shape[0])
         if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
