@@ -37,7 +37,9 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> np.nda
     cells = pl.Series([str(value) for value in values], dtype=pl.String)
     cells = cells.str.normalize("NFKC").str.strip_chars()
     text = pl.when(~pl.col("cell").str.to_lowercase().is_in(MISSING)).then("cell")
-    rows = pl.DataFrame({"cell": cells}).select(cell=text).with_columns(_split(pattern))
+    rows = pl.DataFrame({"cell": cells}).select(cell=text)
+    rows = rows.with_columns(pl.col("cell").str.extract_groups(TIME).alias("clock")).unnest("clock")
+    rows = rows.select(_split(pattern))
     # Without their times, even millions of rows have few dates, and each is parsed once.
     days = rows.filter(pl.col("instant").is_null())["day"].drop_nulls().unique(maintain_order=True)
     parse = _by_pattern(pattern) if pattern else _by_shape(date_format or _order(days))
@@ -68,11 +70,10 @@ def check_date_format(date_format: str | None) -> None:
 def _split(pattern: str | None) -> list[pl.Expr]:
     """Each cell as its day and its time, or else as the instant that its number stands for."""
     cell, micro = pl.col("cell"), 1_000_000
-    part = cell.str.extract_groups(TIME).struct.field
-    hour, half = part("hour").cast(pl.Int64), part("half").str.to_lowercase()
+    hour, half = pl.col("hour").cast(pl.Int64), pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
-    seconds = 3600 * hour + 60 * part("minute").cast(pl.Int64)
-    seconds = (seconds + part("second").cast(pl.Float64).fill_null(0)).fill_null(0)
+    seconds = 3600 * hour + 60 * pl.col("minute").cast(pl.Int64)
+    seconds = (seconds + pl.col("second").cast(pl.Float64).fill_null(0)).fill_null(0)
     day = cell.str.replace(TIME, " ").str.replace(r"(?:\bat|[-,])?\s*$", "").str.strip_chars(" ,")
     if pattern and re.search("%[HIXc]", pattern):
         day, seconds = cell, pl.lit(0)

@@ -196,7 +196,7 @@ class Documents:
         """The names of the columns in use, in the files that have columns."""
         roles: dict[str, dict[str, str]] = {x: {} for x in ("text", "id", "label", "date")}
         for table, columns in self.parts:
-            used = columns.text, [columns.id], columns.labels.values(), [columns.date]
+            used: list[Any] = [columns.text, [columns.id], columns.labels.values(), [columns.date]]
             for names, positions in zip(roles.values(), used, strict=True):
                 for i in () if table.is_plain else positions:
                     if i is not None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import multimode
 
-from topicstrata.data.readers.columns import TEXT_NAMES, YEAR
+from topicstrata.data.readers.columns import TEXT_NAMES, WORD, YEAR
 from topicstrata.data.readers.table import Chunk, Row, Table, counted, key
 from topicstrata.errors import InputError
 
@@ -78,7 +78,7 @@ class Header:
         over_numbers = [
             cell
             for cell, *column in zip(self.cells, *below, strict=False)
-            if column and all(DIGIT.search(x[:12]) and len(x) < 40 for x in column)
+            if column and all(map(_is_code, column))
         ]
         is_worded = any(cell.strip() and not DIGIT.search(cell) for cell in over_numbers)
         return self.has({"id"}) + self.has(TEXT_NAMES) + (is_worded and not self.has_number())
@@ -160,6 +160,11 @@ def width(row: Row) -> int:
 
 def lines_in(rows: list[Row]) -> int:
     return sum(1 + len(LINE_END.findall(" ".join(row))) for row in rows)
+
+
+def _is_code(cell: str) -> bool:
+    """A number, an id or a date."""
+    return len(cell) < 40 and bool(DIGIT.search(cell[:12])) and len(WORD.findall(cell)) < 4
 
 
 def _survey_rows(header: Row, below: list[Row]) -> int:
