@@ -22,6 +22,7 @@ LINES = [" ".join(words) for words in TOPICS]
 PRINTED = {
     "plain": "\n".join(LINES),
     "commas": "\r\n".join(", ".join(words) for words in TOPICS),
+    "coloured": "\x1b[32m" + "\x1b[0m\n".join(LINES),
     "lists": str(TOPICS),
     "wrapped lists": pformat(TOPICS, width=30),
     "a list a line": "\n".join(map(str, TOPICS)),

@@ -299,3 +299,8 @@ def test_parquet_structs_lists_and_zones(tmp_path):
 )
 def test_a_tagged_record_is_a_document(tmp_path, content):
     assert read(saved(tmp_path / "a.txt", content)) == [("W1", "Oil\nIt is thick.")] * 2
+
+
+def test_ascii_bytes_may_be_colour_codes_or_japanese(tmp_path):
+    assert texts(saved(tmp_path / "a.txt", "\x1b[32mok\x1b[0m")) == ["\x1b[32mok\x1b[0m"]
+    assert texts(saved(tmp_path / "a.txt", "今日は晴れです", "iso2022_jp")) == ["今日は晴れです"]

@@ -12,7 +12,7 @@ from topicstrata.data.readers.table import Chunk, Table, batches, counted, key
 
 # The exports of Web of Science and PubMed, and RIS. Each record starts with one of three tags.
 TAGGED = re.compile(r"\A\s*(?:FN .*\nVR |PT [A-Z]\n[A-Z]{2} |PMID- \w)|^TY  - \w+ *$", re.MULTILINE)
-FIELD = re.compile(r"([A-Z][A-Z\d]{1,3})(?: *- ?| |$)(.*)")
+FIELD = re.compile(r"([A-Z][A-Z\d]{1,3})(?:\s*-\s?|\s|$)(.*)")
 FIRST_TAGS = ("PT", "PMID", "TY")
 TAGS = {
     **dict.fromkeys(["UT", "PMID", "ID"], "id"),

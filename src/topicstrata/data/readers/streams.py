@@ -123,7 +123,7 @@ def _detect(path: Path, earlier: str | None) -> str:
     # One damaged byte makes chardet give up UTF-8, which would garble all the other letters.
     text = sample.decode(errors="replace")
     n_beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    is_ascii = not n_beyond_ascii and not {"\0", "\x1b"} & set(text[:BLOCK])  # Nor UTF-16 or JIS.
+    is_ascii = not n_beyond_ascii and "\0" not in text and "\x1b$" not in text  # Not UTF-16 or JIS.
     if is_ascii or n_beyond_ascii > 2 * (text.count("\ufffd") - sample.count("\ufffd".encode())):
         return "utf-8-sig"
     guess = partial(detect, sample, max_bytes=len(sample) + 1, prefer_superset=True)
