@@ -1,33 +1,20 @@
 """Streams of words to counts of a vocabulary's entries."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, PAUSE
-from topicstrata.data.text.stop_lists import is_stray
-from topicstrata.data.text.stream import Numbering, Streams, documents_of, expand, scan
+from topicstrata.data.text.spelling import END, MARKS, PAUSE
+from topicstrata.data.text.stop_lists import strays
+from topicstrata.data.text.stream import Numbering, Streams, documents_of, scan
 from topicstrata.data.text.tokenizer import Tokenizer
 
-JOINT = re.compile(r"[-.'&]|(?<=\w)[+#]+$")
 FIRST = len(MARKS)  # The number of a vocabulary's first entry.
 
 Counted = tuple[sparse.csr_array, np.ndarray]  # The counts, and each document's unknown words.
-
-
-def parts_of(word: str) -> list[str]:
-    """A compound's words. What the user joined with underscores is one.
-
-    >>> parts_of("covid-19"), parts_of("sound_quality")
-    (['covid', ','], ['sound_quality'])
-    """
-    if word.isalnum() or word in MARKS:
-        return [word]
-    return [MARKS[PAUSE] if part.isdigit() else part for part in JOINT.split(word) if part]
 
 
 class Runs:
@@ -89,7 +76,7 @@ class Counter:
         if self.is_foreign:
             phrases = self._spell_out(vocabulary, numbers)
         else:
-            phrases = [(run.split(" "), entry) for run, entry in tokenizer.phrases or ()]
+            phrases = [(run, entry) for entry, *run in tokenizer.phrases or ()]
         ignored = set(tokenizer.function_words if tokenizer.ignored is None else tokenizer.ignored)
         # Further numbers are for the words of phrases, then for any ignored or unknown word.
         others = {x for run, entry in phrases for x in (*run, entry) if x not in numbers}
@@ -97,7 +84,7 @@ class Counter:
         self.unknown = self.skipped + 1
         numbers.update(zip(others, range(FIRST + self.size, self.skipped), strict=True))
         self.is_unknown = np.arange(self.unknown + 1) == self.unknown
-        self.is_unknown[[numbers[x] for x in others - ignored if not is_stray(x)]] = True
+        self.is_unknown[[numbers[x] for x in others - ignored - strays(others)]] = True
         self.runs = Runs([[numbers[x] for x in run] for run, _ in phrases], self.unknown + 1)
         self.phrase_numbers = numbers.of(entry for _, entry in phrases)
         self.numbers = dict.fromkeys(ignored, self.skipped) | numbers
@@ -122,29 +109,20 @@ class Counter:
         ]
 
     def count_all(self, streams: Streams) -> Counted:
-        translate = self._translator(list(streams.numbering))
-        return self.stacked(self._count(translate(block)) for block in streams.blocks)
+        """A compound that is not known counts as its parts."""
+        if self.tokenizer.style == "terms":
+            streams = streams.split_compounds(self.numbers)
+        words = streams.words
+        numbers = np.fromiter(map(self.numbers.get, words, repeat(self.unknown)), np.int32)
+        numbers[streams.numbering.of(x for x in strays(words) if x not in self.numbers)] = (
+            self.skipped
+        )
+        return self.stacked(self._count(numbers[block]) for block in streams.blocks)
 
     def stacked(self, parts: Iterable[Counted]) -> Counted:
         empty = sparse.csr_array((0, self.size), dtype=np.float32), np.empty(0, np.int32)
         counts, unknown = zip(*list(parts) or [empty], strict=True)
         return counts[0] if len(counts) == 1 else sparse.vstack(counts), np.concatenate(unknown)
-
-    def _translator(self, words: list[str]) -> Callable[[np.ndarray], np.ndarray]:
-        """From a stream of these words to one of entries. An unknown compound is its parts."""
-        known, splits = self.numbers, self.tokenizer.style == "terms"
-
-        def numbers_of(word: str) -> list[int]:
-            return [
-                known.get(part) or (self.skipped if is_stray(part) else self.unknown)
-                for part in (parts_of(word) if splits else [word])
-            ]
-
-        lists = [[known[word]] if word in known else numbers_of(word) for word in words]
-        lists[NEW_LINE] = []  # A phrase may be wrapped.
-        values = np.fromiter(chain.from_iterable(lists), np.int32)
-        bounds = np.cumsum([0, *map(len, lists)])
-        return lambda stream: expand(stream, values, bounds)
 
     def _count(self, stream: np.ndarray) -> Counted:
         if len(self.phrase_numbers) and not self.is_foreign:

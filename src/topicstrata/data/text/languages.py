@@ -31,7 +31,7 @@ def suited_tokenizer(sample: list[str], language: str | None = None) -> Tokenize
         is_unspaced = _share(texts, f"[{HAN}{OTHER_UNSPACED}]") > 0.2
         if is_unspaced and not named and _share(texts, f"[{OTHER_UNSPACED}]") < 0.02:
             named = ["zh"]
-        if "zh" not in named and _share(texts, UNSEGMENTED) > 0.1:
+        if is_unspaced and "zh" not in named and _share(texts, UNSEGMENTED) > 0.1:
             raise InputError(
                 "These texts have no spaces between their words. Chinese is segmented for you "
                 "(language zh); for another language, put in the spaces first."
@@ -42,8 +42,9 @@ def suited_tokenizer(sample: list[str], language: str | None = None) -> Tokenize
     numbering = Numbering()
     stream = scan(starts, Tokenizer(), numbering)
     used, listed = _function_words_used(stream, list(numbering))
-    hits = used.sum(0) @ listed * (listed.sum(0) >= MIN_DISTINCT)
-    return Tokenizer(language=LANGUAGES[hits.argmax()])
+    hits = used @ listed * (listed.sum(0) >= MIN_DISTINCT)
+    votes = (hits / hits.max(1, keepdims=True).clip(1)) ** 2  # Each document has about one.
+    return Tokenizer(language=LANGUAGES[votes.sum(0).argmax()])
 
 
 def with_other_languages(tokenizer: Tokenizer, stream: np.ndarray, words: list[str]) -> Tokenizer:
@@ -54,7 +55,7 @@ def with_other_languages(tokenizer: Tokenizer, stream: np.ndarray, words: list[s
     while True:
         new = listed * ~listed[:, chosen].any(1, keepdims=True)
         wins = (used @ new >= 2) & (hits > hits[:, chosen].max(1, keepdims=True))
-        is_varied = ((used.T @ wins > 0) * new).sum(0) > MIN_DISTINCT
+        is_varied = ((used.T @ wins > 0) * new).sum(0) >= MIN_DISTINCT
         n_wins = wins.sum(0) * is_varied
         if n_wins.max() < max(MIN_DOCUMENTS, MIN_SHARE * used.shape[0]):
             return replace(tokenizer, other_languages=tuple(LANGUAGES[i] for i in chosen[1:]))

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import compress
 
-import numpy as np
 import polars as pl
 
-from topicstrata.data.text.boilerplate import Boilerplate
-from topicstrata.data.text.counting import FIRST, Counter, parts_of
+from topicstrata.data.text import boilerplate
+from topicstrata.data.text.counting import Counter
 from topicstrata.data.text.forms import shown_forms
 from topicstrata.data.text.languages import stop_words_in_use, with_other_languages
 from topicstrata.data.text.phrases import Phrase, PhraseFinder
 from topicstrata.data.text.settings import TextSettings
-from topicstrata.data.text.spelling import MARKS
-from topicstrata.data.text.stop_lists import BARE_NEGATIONS, is_stray
-from topicstrata.data.text.stream import Numbering, Streams, among, expand
+from topicstrata.data.text.spelling import MARKS, parts_of
+from topicstrata.data.text.stop_lists import BARE_NEGATIONS, strays
+from topicstrata.data.text.stream import Streams, among
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.data.text.vocabulary import VocabularyRule
 
@@ -23,109 +22,122 @@ SAMPLE_SIZE = 8_000_000  # Words in which passages and phrases are looked for, t
 LANGUAGE_SAMPLE_SIZE = 300_000
 
 
-def learn(
-    streams: Streams, chosen: np.ndarray, tokenizer: Tokenizer, settings: TextSettings
-) -> tuple[Tokenizer, list[str], Streams]:
-    """From the documents of a mask. Also gives the streams without their repeated passages."""
-    words = list(streams.numbering)
-    sample = streams.select(chosen).sample(LANGUAGE_SAMPLE_SIZE)
-    if not settings.language:
-        tokenizer = with_other_languages(tokenizer, sample, words)
-    dropped, kept = (_spelled(x, tokenizer) for x in (settings.stop_words, settings.keep_words))
-    stop_words = (stop_words_in_use(tokenizer, sample, words) | {*filter(is_stray, words)}) - kept
+class Learner:
+    """Its steps go from words to entries, which are what the vocabulary lists.
 
-    fresh = streams
-    if not settings.keep_repeated_lines:
-        sample = streams.select(chosen).sample(SAMPLE_SIZE)
-        boilerplate = Boilerplate(sample, words, ~among(words, stop_words))
-        if len(boilerplate.passages):
-            fresh = replace(
-                streams, blocks=boilerplate.removed(streams.blocks, streams.by_block(chosen))
-            )
+    Attributes
+    ----------
+    train
+        The streams to learn from.
+    ignored
+        Stop words, and all else that is left out on purpose.
+    forms, phrases
+        As the tokenizer will have them.
+    """
 
-    rule = VocabularyRule(settings.min_documents, max_words=settings.max_words, keep_words=kept)
-    least = rule.least(int(chosen.sum()))
-    train = _without_rare_compounds(fresh.select(chosen), max(least, 2), stop_words, dropped | kept)
-    words = list(train.numbering)
-    stop_words |= {*filter(is_stray, words)} - kept
-    uses = {
-        x: n for x, n in zip(words, train.uses().tolist(), strict=True) if n and x not in stop_words
-    }
-    for word in chain(MARKS, kept):
-        uses.pop(word, None)
-    forms = shown_forms(dict.fromkeys(dropped, 0) | uses, tokenizer.languages, settings.lemmas)
-    dropped |= {forms[word] for word in dropped}
-    if "en" in tokenizer.languages:
-        forms |= dict.fromkeys(BARE_NEGATIONS - kept, "not")
-    stop_words |= dropped
+    def __init__(self, train: Streams, tokenizer: Tokenizer, settings: TextSettings) -> None:
+        words, sample = train.words, train.sample(LANGUAGE_SAMPLE_SIZE)
+        if not settings.language:
+            tokenizer = with_other_languages(tokenizer, sample, words)
+        self.train, self.tokenizer, self.settings = train, tokenizer, settings
+        self.dropped, self.kept = self._lower(settings.stop_words), self._lower(settings.keep_words)
+        self.ignored = (stop_words_in_use(tokenizer, sample, words) | strays(words)) - self.kept
+        self.rule = VocabularyRule(
+            settings.min_documents, max_words=settings.max_words, keep_words=self.kept
+        )
+        self.least = self.rule.least(train.n_documents)
+        self.forms: dict[str, str] = {}
+        self.phrases: dict[tuple[str, ...], str] = {}
 
-    phrases = [(_entries(x, forms), x) for x in sorted(dropped | kept) if " " in x]
-    if settings.phrases:
-        sample = train.sample(SAMPLE_SIZE)
-        shown = train.numbering.of(forms.get(word, word) for word in words)
-        is_content = ~among(list(train.numbering), chain(MARKS, stop_words))[shown]
-        finder = PhraseFinder(sample, list(train.numbering), shown, is_content)
-        phrases += _with_compounds(finder.phrases(tokenizer.languages, least), forms)
-    phrases = list(dict(reversed(phrases)).items())[::-1]  # The user's come before ours.
+    def learn(self) -> tuple[Tokenizer, list[str], Streams | None]:
+        """Also gives the streams without their repeated passages, if they have any."""
+        fresh = None if self.settings.keep_repeated_lines else self._remove_boilerplate()
+        self._split_rare_compounds()
+        uses = self._join_forms()
+        self._join_phrases(uses)
+        entries = {*uses, *self.kept, *self.phrases.values()}
+        candidates = [x for x in entries - self.ignored if x not in self.forms]
+        counts, _ = Counter(self._tokenizer_of(entries), candidates).count_all(self.train)
+        vocabulary = self.rule.select(counts, candidates)
+        self.ignored.update(compress(candidates, self.rule.too_common(counts)))
+        self.ignored.difference_update(vocabulary)
+        return self._tokenizer_of(vocabulary), vocabulary, fresh
 
-    forms = {word: entry for word, entry in forms.items() if word != entry}
-    entries = {forms.get(x, x) for x in uses} | kept | {entry for _, entry in phrases}
-    candidates = sorted(entries - stop_words)
-    tokenizer = replace(tokenizer, forms=forms, phrases=tuple(phrases), ignored=tuple(stop_words))
-    counts, _ = Counter(tokenizer, candidates).count_all(train)
-    vocabulary = rule.select(counts, candidates)
+    def _lower(self, words: Iterable[str]) -> frozenset[str]:
+        return frozenset(self.tokenizer.lower(pl.Series(list(words), dtype=pl.String))) - {""}
 
-    is_common = (
-        np.bincount(counts.indices, minlength=len(candidates)) > rule.max_share * counts.shape[0]
-    )
-    stop_words |= set(compress(candidates, is_common))
-    if fresh is not streams:  # The words of a notice are not unknown ones.
-        is_repeated = streams.uses() > 2 * fresh.uses()
-        stop_words |= {forms.get(x, x) for x in compress(streams.numbering, is_repeated)}
-    return _trimmed(tokenizer, set(vocabulary), stop_words), vocabulary, fresh
+    def _remove_boilerplate(self) -> Streams | None:
+        words = self.train.words
+        fresh = boilerplate.removed(self.train, ~among(words, self.ignored), SAMPLE_SIZE)
+        if fresh:
+            # A word that only notices use is no subject, and is not an unknown word either.
+            left = fresh.uses()
+            only_there = (left < boilerplate.MIN_DOCUMENTS) & (self.train.uses() > 4 * left)
+            self.ignored |= set(compress(words, only_there)) - self.kept - set(MARKS)
+            self.train = fresh
+        return fresh
 
+    def _split_rare_compounds(self) -> None:
+        """A frequent "wi-fi" is a word, but a rare "wifi-enabled" is two, as is "end.The"."""
+        words = self.train.words
+        frequent = compress(words, self.train.uses() >= max(self.least, 2))
+        stop_words = self.ignored - set(MARKS)
+        terms = {x for x in frequent if "." not in x or stop_words.isdisjoint(parts_of(x))}
+        self.train = self.train.split_compounds(terms | self.ignored | self.dropped | self.kept)
 
-def _spelled(words: Iterable[str], tokenizer: Tokenizer) -> frozenset[str]:
-    return frozenset(tokenizer.lower(pl.Series(list(words), dtype=pl.String))) - {""}
+    def _join_forms(self) -> dict[str, int]:
+        """Gives the uses of each entry that is frequent enough."""
+        uses = dict(zip(self.train.words, self.train.uses().tolist(), strict=True))
+        self.ignored |= strays(uses) - self.kept
+        uses = {x: n for x, n in uses.items() if n and x not in self.ignored and x not in MARKS}
+        # The user's words stand for all their forms.
+        named = dict.fromkeys(self.dropped, 2**40) | dict.fromkeys(self.kept, 2**41)
+        self.forms = shown_forms(uses | named, self.tokenizer.languages, self.settings.lemmas)
+        for word in named:
+            self.forms.pop(word, None)
+        for word, entry in self.forms.items():
+            uses[entry] = uses.get(entry, 0) + uses.pop(word)
+        if "en" in self.tokenizer.languages:
+            self.forms |= dict.fromkeys(BARE_NEGATIONS - self.kept, "not")
+        self.ignored |= self.dropped
+        return {entry: n for entry, n in uses.items() if n >= min(self.least, 2)}
 
+    def _join_phrases(self, uses: dict[str, int]) -> None:
+        named = sorted(x for x in self.dropped | self.kept if " " in x)
+        phrases = [Phrase(x, tuple(x.split()), 2**40) for x in named]
+        if self.settings.phrases:
+            numbering = self.train.numbering
+            entries = numbering.of([self.forms.get(word, word) for word in numbering])
+            words = self.train.words
+            is_content = among(words, uses.keys() - self.ignored)[entries]
+            finder = PhraseFinder(self.train.sample(SAMPLE_SIZE), words, entries, is_content)
+            phrases += finder.phrases(self.tokenizer.languages, self.least)
+        shown = [x.shown if x.shown in named else self._spelling(x, uses) for x in phrases]
+        self.forms = {word: self.forms.get(entry, entry) for word, entry in self.forms.items()}
+        for phrase, entry in zip(phrases, shown, strict=True):
+            run = tuple(self.forms.get(word, word) for word in phrase.entries)
+            self.phrases.setdefault(run, self.forms.get(entry, entry))
 
-def _entries(phrase: str, forms: dict[str, str]) -> str:
-    return " ".join(forms.get(word, word) for word in phrase.split())
+    def _spelling(self, phrase: Phrase, uses: dict[str, int]) -> str:
+        """Makes one entry of "data set", "data-set" and "dataset", spelled as most people do."""
+        closed, hyphened = (phrase.shown.replace(" ", joint) for joint in ("", "-"))
+        if self.tokenizer.language == "zh" and not closed[0].isascii():
+            return closed
+        for twin in (self.forms.get(word, word) for word in (closed, hyphened)):
+            if twin in uses and twin not in self.kept:
+                if uses[twin] >= phrase.uses:
+                    return twin
+                self.forms[twin] = phrase.shown
+        return phrase.shown
 
-
-def _without_rare_compounds(
-    streams: Streams, least: int, stop_words: set[str], named: frozenset[str]
-) -> Streams:
-    """ "wi-fi" is a word, but "wifi-enabled" and "end.The" are likely to be two."""
-    numbering = Numbering(list(streams.numbering)[FIRST:])
-    lists = []
-    for word, n in zip(streams.numbering, streams.uses().tolist(), strict=True):
-        parts = parts_of(word)
-        is_slip = "." in word and any(len(x) > 1 and x in stop_words for x in parts)
-        is_word = (n >= least and not is_slip) or word in named or word in stop_words
-        lists.append([word] if is_word else parts)
-    values, bounds = numbering.of(chain.from_iterable(lists)), np.cumsum([0, *map(len, lists)])
-    return Streams([expand(block, values, bounds) for block in streams.blocks], numbering)
-
-
-def _with_compounds(phrases: list[Phrase], forms: dict[str, str]) -> list[Phrase]:
-    """Makes one entry of "real time" and "real-time"."""
-    twins = {forms.get(x.replace(" ", "-")): x for _, x in phrases}
-    for word, entry in forms.items():
-        if entry in twins and "-" in entry:
-            forms[word] = twins[entry]
-    return [
-        (" ".join(x), shown)
-        for run, shown in phrases
-        if " " not in "".join(x := [forms.get(y, y) for y in run.split()])
-    ]
-
-
-def _trimmed(tokenizer: Tokenizer, vocabulary: set[str], ignored: set[str]) -> Tokenizer:
-    """With only what bears on the vocabulary. A phrase that it lacks gives its words back."""
-    wanted = vocabulary | ignored
-    phrases = tuple((run, entry) for run, entry in tokenizer.phrases or () if entry in wanted)
-    wanted.update(word for run, _ in phrases for word in run.split())
-    forms = {word: entry for word, entry in tokenizer.forms.items() if entry in wanted}
-    ignored = {word for word in ignored - vocabulary if not is_stray(word) or word in "rc"}
-    return replace(tokenizer, forms=forms, phrases=phrases, ignored=tuple(sorted(ignored)))
+    def _tokenizer_of(self, entries: Iterable[str]) -> Tokenizer:
+        """With only what bears on these entries. Any other phrase gives its words back."""
+        wanted = {*entries, *self.ignored}
+        phrases = [(entry, *run) for run, entry in self.phrases.items() if entry in wanted]
+        wanted.update(*phrases)
+        return replace(
+            self.tokenizer,
+            forms={word: entry for word, entry in self.forms.items() if entry in wanted},
+            phrases=tuple(phrases),
+            ignored=tuple(sorted(self.ignored - strays(self.ignored))),
+        )

@@ -20,9 +20,10 @@ WITHIN_A_WORD = {"sub", "sup", "inf", "wbr"}
 QUOTED = r"(?m)^[ \t>|]*"
 IS_MAIL = rf"{QUOTED}From:(?:.*@|.*\n(?:.*\n){{0,8}}[ \t>|]*Subject:)"
 FIELDS = "From|To|Cc|CC|Bcc|Date|Sent|Sender|Received|Organi[sz]ation|Lines|Newsgroups|Path|Xref"
-MORE_FIELDS = r"References|Distribution|Originator|Expires|Supersedes|Importance|[A-Z]\w*-[\w.-]+"
+MORE_FIELDS = "References|Distribution|Originator|Expires|Supersedes|Importance"
+HYPHENATED_FIELDS = r"(?:(?:X|Content|Message|Reply|Return|Nntp)-|[A-Z]\w*-[A-Z])[\w.-]+"
 MAIL_PARTS = (
-    rf"{QUOTED}(?:(?:{FIELDS}|{MORE_FIELDS}):[ \t].*(?:\n\t\S.*)*"
+    rf"{QUOTED}(?:(?:{FIELDS}|{MORE_FIELDS}|{HYPHENATED_FIELDS}):[ \t].*(?:\n\t\S.*)*"
     r"|(?:Subject|Keywords|Summary):(?:[ \t]*(?i:re|fwd?):)*"  # What follows these is content.
     r"|In article\b.*|.*\b(?:writes|wrote):[ \t\r]*$|-+ ?(?:Original|Forwarded) [Mm]essage.*)"
 )

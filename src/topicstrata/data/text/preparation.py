@@ -7,11 +7,12 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, random_share
 from topicstrata.data.text.counting import FIRST, Counter
 from topicstrata.data.text.languages import suited_tokenizer
-from topicstrata.data.text.learning import learn
+from topicstrata.data.text.learning import Learner
 from topicstrata.data.text.settings import TextSettings
 from topicstrata.data.text.stream import Numbering, Streams, scan, text_chunks
 from topicstrata.data.text.tokenizer import Tokenizer
@@ -25,7 +26,7 @@ _counter = lru_cache(maxsize=4)(Counter)  # So that a model answers one text at 
 
 
 def choose_tokenizer(texts: Iterable[Any], language: str | None) -> tuple[Tokenizer, Iterable[Any]]:
-    """The tokenizer that suits a stream of texts, and that stream from its start."""
+    """A tokenizer that finds words as they are typed, and the stream of texts from its start."""
     chunks = text_chunks(texts)
     first = next(chunks, [])
     if len(first) < MIN_DOCUMENTS:
@@ -35,7 +36,7 @@ def choose_tokenizer(texts: Iterable[Any], language: str | None) -> tuple[Tokeni
         )
     rows = np.random.default_rng(0).permutation(len(first))[:SAMPLE_SIZE]
     tokenizer = suited_tokenizer([first[row] for row in rows], language)
-    return tokenizer, chain.from_iterable(chain([first], chunks))
+    return replace(tokenizer, as_typed=True), chain.from_iterable(chain([first], chunks))
 
 
 def prepare(
@@ -46,23 +47,27 @@ def prepare(
 ) -> Corpus:
     """To fit to. Unless it is given, the vocabulary is that of the documents not held out."""
     tokenizer, texts = choose_tokenizer(texts, settings.language)
+    tokenizer = replace(tokenizer, as_typed=False)
     if vocabulary is not None:
         corpus = counted(texts, tokenizer, vocabulary)
         return replace(corpus, held_out=random_share(len(corpus), held_out))
     streams = Streams.of(texts, tokenizer)
-    mask = random_share(sum(streams.sizes), held_out)
+    mask = random_share(streams.n_documents, held_out)
     return _learned(streams, mask, tokenizer, settings)
 
 
 def _learned(
     streams: Streams, mask: np.ndarray, tokenizer: Tokenizer, settings: TextSettings
 ) -> Corpus:
-    tokenizer, vocabulary, fresh = learn(streams, ~mask, tokenizer, settings)
+    tokenizer, vocabulary, fresh = Learner(streams.select(~mask), tokenizer, settings).learn()
     counter = Counter(tokenizer, vocabulary)
     counts, unknown = counter.count_all(streams)
-    repeats = None if fresh is streams else (counts - counter.count_all(fresh)[0]).maximum(0)
-    fields = {"held_out": mask, "unknown": unknown, "repeats": repeats, "tokenizer": tokenizer}
-    return Corpus.of(counts, vocabulary, **fields)
+    corpus = Corpus.of(counts, vocabulary, held_out=mask, unknown=unknown, tokenizer=tokenizer)
+    if fresh is None:
+        return corpus
+    rows = sparse.eye_array(len(mask), dtype=np.float32, format="csc")[:, ~mask].tocsr()
+    repeats = (corpus.train.counts - counter.count_all(fresh)[0]).maximum(0)
+    return replace(corpus, repeats=rows @ repeats)
 
 
 def counted(texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
@@ -86,7 +91,7 @@ def corpus_by_rule(
 ) -> Corpus:
     """With the words as the tokenizer finds them, for a corpus whose preparation is fixed."""
     streams = Streams.of(texts, tokenizer)
-    words = list(streams.numbering)[FIRST:]
+    words = streams.words[FIRST:]
     counts, _ = Counter(tokenizer, words).count_all(streams)
     vocabulary = rule.select(counts[vocabulary_from], words)
     columns = streams.numbering.of(vocabulary) - FIRST
@@ -96,8 +101,11 @@ def corpus_by_rule(
 # The rest goes once its callers use `prepare`.
 class Tally:
     def __init__(self, texts: Iterable[Any], rule: Any, tokenizer: Tokenizer) -> None:
-        self.settings, self.tokenizer = TextSettings(**vars(rule)), tokenizer
-        self.streams = Streams.of(texts, tokenizer)
+        self.settings, self.tokenizer = (
+            TextSettings(**vars(rule)),
+            replace(tokenizer, as_typed=False),
+        )
+        self.streams = Streams.of(texts, self.tokenizer)
         self.counts = np.empty(sum(self.streams.sizes))
 
     def corpus(self, vocabulary_from: np.ndarray | None = None, **fields: Any) -> Corpus:

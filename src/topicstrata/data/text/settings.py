@@ -11,7 +11,7 @@ from typing import Any
 
 from topicstrata.errors import InputError
 
-FILE_NAME = re.compile(r"[^,]*\.(txt|csv|tsv|lst|list)|(~|\.\.?|[a-z]:)?[/\\][^,]+", re.IGNORECASE)
+FILE_NAME = re.compile(r"[^,]*\.(txt|csv|tsv|lst|list)|[^,]*[/\\][^,]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Where a word starts and ends, and which ways of writing it are the same."""
 
+import re
+
 import polars as pl
 
 from topicstrata.errors import optional_import
@@ -23,6 +25,13 @@ VARIANTS = dict(zip("’‘ʼ‐‑أإآ", "'''--ااا", strict=True))
 LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*"
 ADDRESS = r"(?:[a-z]+://|www\.)\S*|[\w.+%!-]+@[\w-]+\.[\w.-]+"
 UUENCODED = r"^[!-`]{50,}$"
+R_OR_C, LONE_R_OR_C = (
+    r"^[RC][,?!:;]?$",
+    r"^\W*[rc](?:[^\w+#]\W*)?$",
+)  # The languages, or any letter.
+USA = r"^\W*(?:US|U\.S)(?:'s)?[^\w.]*$|^US\.$"
+PLAIN = r"^[a-z]{2,}[.,;:!?]?$"
+NEGATED = r"\b([a-z]*n)['`]t\b"
 CLITICS = r"['`](?:s|m|d|re|ve|ll)\b"
 ELISIONS = r"\b(?:[cdjlmnst]|(?:jus|lors|puis)?qu|(?:de|a|da|ne|su|que)ll|un|quest)'"
 PIECE = (
@@ -31,6 +40,7 @@ PIECE = (
     rf"|{LETTERS}(?:(?:[-.'&]|_+){LETTERS})*(?:\+\+|#\B)?"
     r"|[©\x01]|[^\w\s\"'*“”]+"
 )
+JOINT = re.compile(r"[-.'&+#]")
 NUMBER = r"^[\d.,-]+(?:st|nd|rd|th|s|am|pm)?$"
 
 
@@ -48,36 +58,39 @@ def segmented(tokens: pl.Series) -> pl.Series:
     return pl.Series(spaced, dtype=pl.String)
 
 
-def pieces(tokens: pl.Series, lowered: pl.Series) -> pl.Series:
+def pieces(tokens: pl.Series, lowered: pl.Series, as_typed: bool) -> pl.Series:
     """A list of words and punctuation for each token, from it and its lower case."""
-    piece, token = pl.col("piece"), pl.col("token")
-    is_lone_letter = piece.str.contains(r"^\W*[rc](?:[^\w+#]\W*)?$")
-    return pl.DataFrame({"token": tokens, "piece": lowered}).select(
-        pl.when(token.str.contains(UUENCODED))
-        .then(pl.lit(","))
-        .when(is_lone_letter & ~token.str.contains(r"^[RC][,?!:;]?$"))  # R and C are languages.
-        .then(piece.str.replace("[rc]", ","))
-        .when(token.str.contains(r"^\W*(?:US|U\.S)(?:'s)?[^\w.]*$|^US\.$"))
-        .then(pl.lit("u.s."))
-        .otherwise(piece)
-        .str.replace_all(f"{ADDRESS}|{UNSEGMENTED}", " , ")
-        .str.replace_all(r"\b[a-z]*n['`]t\b", "not")
+    # Most tokens are one plain word, which no pattern below would change.
+    rows = (~lowered.str.contains(PLAIN) | tokens.str.starts_with("US")).arg_true()
+    tokens, rest = tokens[rows], lowered[rows]
+    if not as_typed:
+        is_letter = rest.str.contains(LONE_R_OR_C) & ~tokens.str.contains(R_OR_C)
+        rest = rest.zip_with(~is_letter, rest.str.replace_many(["r", "c"], [","] * 2))
+        rest = rest.set(tokens.str.contains(UUENCODED), ",").set(tokens.str.contains(USA), "u.s.")
+    rest = (
+        rest.str.replace_all(f"{ADDRESS}|{UNSEGMENTED}", " , ")
+        .str.replace_all(NEGATED, "$1 not" if as_typed else "not")
         .str.replace_all(f"{CLITICS}|{ELISIONS}", " ")
         .str.replace_all("©", " | © ", literal=True)
-        .str.extract_all(PIECE)
-    )[:, 0]
+    )
+    return lowered.clone().scatter(rows, rest).str.extract_all(PIECE)
 
 
 def words_and_marks(found: pl.Series) -> pl.Series:
     """Each piece as a word, or else as one of the `MARKS`."""
-    piece = pl.first()
-    is_word = piece.str.contains(r"[\p{L}©\x01]") & ~piece.str.contains(NUMBER)
-    return found.to_frame().select(
-        pl.when(piece.str.contains(r"^\W?\.net$"))
-        .then(pl.lit(".net"))
-        .when(is_word & (piece.str.len_chars() <= MAX_LETTERS))
-        .then(piece)
-        .when(piece.str.contains(r"^\W*[.!?。|]\W*$"))
-        .then(pl.lit(MARKS[FULL_STOP]))
-        .otherwise(pl.lit(MARKS[PAUSE]))
-    )[:, 0]
+    is_word = found.str.contains(r"[\p{L}©\x01]") & ~found.str.contains(NUMBER)
+    return (
+        found.set(~is_word | (found.str.len_chars() > MAX_LETTERS), MARKS[PAUSE])
+        .set(found.str.contains(r"^\W*[.!?。|]\W*$"), MARKS[FULL_STOP])
+        .set(found.str.contains(r"^\W\.net$"), ".net")
+    )
+
+
+def parts_of(compound: str) -> list[str]:
+    """Its words, with a pause for a letter or a number. Underscores are the user's, and hold.
+
+    >>> parts_of("covid-19"), parts_of("sound_quality")
+    (['covid', ','], ['sound_quality'])
+    """
+    parts = filter(None, JOINT.split(compound))
+    return [MARKS[PAUSE] if x.isdigit() or (len(x) == 1 and x.isascii()) else x for x in parts]

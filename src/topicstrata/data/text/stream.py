@@ -4,10 +4,10 @@ A stream is one int32 array for many documents, each of which closes with END. I
 list of words that starts with the MARKS.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, reduce
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from topicstrata.data.text.markup import plain_text
-from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, words_and_marks
+from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, parts_of, words_and_marks
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
@@ -28,8 +28,8 @@ TEXTS_PER_CHECK = 64  # A Python loop over short texts would cost more than coun
 class Numbering(dict[str, int]):
     """Gives each new word the next number."""
 
-    def __init__(self, words: Iterable[str] = ()) -> None:
-        super().__init__((word, number) for number, word in enumerate([*MARKS, *words]))
+    def __init__(self, numbers: Mapping[str, int] | None = None) -> None:
+        super().__init__(numbers or {mark: number for number, mark in enumerate(MARKS)})
 
     def __missing__(self, word: str) -> int:
         self[word] = number = len(self)
@@ -53,35 +53,56 @@ class Streams:
         pa.default_memory_pool().release_unused()
         return cls(blocks, numbering)
 
+    @property
+    def words(self) -> list[str]:
+        return list(self.numbering)
+
+    @property
+    def n_documents(self) -> int:
+        return sum(self.sizes)
+
     @cached_property
     def sizes(self) -> list[int]:
         """The documents in each block."""
         return [int(np.count_nonzero(block == END)) for block in self.blocks]
 
-    def by_block(self, mask: np.ndarray) -> list[np.ndarray]:
-        return np.split(mask, np.cumsum(self.sizes)[:-1])
-
     def select(self, mask: np.ndarray) -> Self:
         if mask.all():
             return self
-        parts = zip(self.blocks, self.by_block(mask), strict=True)
+        parts = zip(self.blocks, np.split(mask, np.cumsum(self.sizes)[:-1]), strict=True)
         return replace(self, blocks=[block[part[documents_of(block)]] for block, part in parts])
 
     def sample(self, size: int) -> np.ndarray:
         """One stream of about this length at most, of documents drawn from all over the corpus."""
-        draws = np.random.default_rng(0).random(sum(self.sizes))
+        draws = np.random.default_rng(0).random(self.n_documents)
         share = max(size / sum(map(len, self.blocks)), draws.min())
-        return np.concatenate(self.select(draws <= share).blocks)
+        blocks = self.select(draws <= share).blocks
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+    def split_compounds(self, whole: Container[str]) -> Self:
+        """With its parts in the place of each compound that is not one of these."""
+        words, numbering = self.words, Numbering(self.numbering)
+        is_split = [n for n, x in enumerate(words) if not (x.isalnum() or x in whole or x in MARKS)]
+        parts = [parts_of(words[n]) for n in is_split]
+        lengths = np.ones(len(words), int)
+        lengths[is_split] = list(map(len, parts))
+        lengths[NEW_LINE] = 0  # From here on lines do not matter, and a phrase may be wrapped.
+        values = np.repeat(np.arange(len(words)), lengths)
+        values[np.isin(values, is_split)] = numbering.of(chain.from_iterable(parts))
+        bounds = np.append(0, lengths.cumsum())
+        blocks = [expand(block, values, bounds) for block in self.blocks]
+        return replace(self, blocks=blocks, numbering=numbering)
 
     def uses(self) -> np.ndarray:
         """How often each word occurs."""
-        return np.sum([np.bincount(x, minlength=len(self.numbering)) for x in self.blocks], 0)
+        return reduce(np.add, (np.bincount(x, minlength=len(self.numbering)) for x in self.blocks))
 
 
 def scan(texts: list[str], tokenizer: Tokenizer, numbering: Numbering) -> np.ndarray:
     series = pl.Series(texts, dtype=pl.String)
     if tokenizer.style == "terms":
-        series = plain_text(series).str.replace_all("\n", f" {MARKS[NEW_LINE]} ", literal=True)
+        series = series if tokenizer.as_typed else plain_text(series)
+        series = series.str.replace_all("\n", f" {MARKS[NEW_LINE]} ", literal=True)
     # Splitting at whitespace lets the slower patterns see each distinct token only once.
     tokens = pc.ascii_split_whitespace(series.to_arrow())
     encoded = tokens.values.dictionary_encode()
@@ -111,7 +132,7 @@ def documents_of(stream: np.ndarray) -> np.ndarray:
 
 def among(words: list[str], chosen: Iterable[str]) -> np.ndarray:
     """A mask over the words."""
-    return np.fromiter(map(set(chosen).__contains__, words), bool, len(words))
+    return np.fromiter(map(frozenset(chosen).__contains__, words), bool, len(words))
 
 
 def text_chunks(texts: Iterable[Any]) -> Iterator[list[str]]:

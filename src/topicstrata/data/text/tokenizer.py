@@ -27,19 +27,22 @@ class Tokenizer:
     forms
         The entry that a word counts as, where that is not the word itself.
     phrases
-        The entry that a run of entries counts as, the strongest first. None if the vocabulary
-        was made elsewhere: its phrases are then counted as well as their words.
+        Each is an entry, then the run of entries that counts as it, the strongest first. None if
+        the vocabulary was made elsewhere: its phrases are then counted as well as their words.
     ignored
         Words that are left out on purpose, and so are not unknown. None stands for the function
         words.
+    as_typed
+        Markup, mail headers and the stems of contractions are words, as in other tools' lists.
     """
 
     style: Literal["terms", "words", "letters", "lemmas"] = "terms"
     language: str = "en"
     other_languages: tuple[str, ...] = ()
     forms: dict[str, str] = field(default_factory=dict, hash=False, repr=False)
-    phrases: tuple[tuple[str, str], ...] | None = field(default=None, hash=False, repr=False)
+    phrases: tuple[tuple[str, ...], ...] | None = field(default=None, hash=False, repr=False)
     ignored: tuple[str, ...] | None = field(default=None, hash=False, repr=False)
+    as_typed: bool = False
 
     def __post_init__(self) -> None:
         """JSON gives lists for tuples."""
@@ -76,7 +79,7 @@ class Tokenizer:
                 lowered = spelling.segmented(lowered)
             if self.language == "tr":  # A name's endings follow an apostrophe.
                 lowered = lowered.str.replace_all(r"\b'\w+", "")
-            return spelling.pieces(tokens, lowered)
+            return spelling.pieces(tokens, lowered, self.as_typed)
         if self.style == "letters":
             return lowered.str.extract_all(r"[\p{L}\p{Nl}\p{No}_]{2,}")
         if self.style == "lemmas":

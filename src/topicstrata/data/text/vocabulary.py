@@ -30,12 +30,16 @@ class VocabularyRule:
         usual = np.clip(n_documents // 1000, 2 if n_documents < 300 else 3, 10)
         return self.min_documents or int(usual)
 
+    def too_common(self, counts: sparse.csr_array) -> np.ndarray:
+        documents = np.bincount(counts.indices, minlength=counts.shape[1])
+        return documents > self.max_share * counts.shape[0]
+
     def select(self, counts: sparse.csr_array, words: list[str]) -> list[str]:
         """In alphabetical order."""
         n = counts.shape[0]
         documents = np.bincount(counts.indices, minlength=len(words))
         is_kept = among(words, self.keep_words) & (documents > 0)
-        documents[(documents > self.max_share * n) | among(words, self.stop_words)] = 0
+        documents[self.too_common(counts) | among(words, self.stop_words)] = 0
         least = self.least(n)
         if self.min_documents is None:
             # Short texts have few words to lose, so the bound gives way before they are emptied.

@@ -1,0 +1,61 @@
+"""Text to counts, against scikit-learn's CountVectorizer.
+
+python -m benchmarks.words TEXTS.parquet
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter, process_time
+from typing import Any
+
+import polars as pl
+from sklearn.feature_extraction.text import CountVectorizer
+
+from topicstrata.data.text.preparation import counted, prepare
+from topicstrata.data.text.settings import TextSettings
+
+
+def compare(
+    name: str, ours: Callable[[], Any], theirs: Callable[[], Any], clock: Callable[[], float]
+) -> None:
+    """The best of three turns each."""
+    times: list[list[float]] = [[], []]
+    for _ in range(3):
+        for function, taken in zip((ours, theirs), times, strict=True):
+            start = clock()
+            function()
+            taken.append(clock() - start)
+    our_time, their_time = map(min, times)
+    print(f"{name:52}{our_time:8.3f} s{their_time:8.3f} s{their_time / our_time:6.1f}×", flush=True)
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+", help="Parquet, with a text column")
+    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
+    options = parser.parse_args()
+    for file in options.files:
+        texts = pl.read_parquet(file)["text"].to_list()
+        print(f"{f'{file.name}, {len(texts):,} texts':52}{'ours':>10}{'theirs':>10}")
+        measure(texts, process_time if options.cpu_time else perf_counter)
+
+
+def measure(texts: list[str], clock: Callable[[], float]) -> None:
+    corpus, plain = prepare(texts, TextSettings()), CountVectorizer().fit(texts)
+    compare(
+        "  learn and count, against ngram_range=(1, 2)",
+        lambda: prepare(texts, TextSettings()),
+        lambda: CountVectorizer(ngram_range=(1, 2)).fit_transform(texts),
+        clock,
+    )
+    compare(
+        "  count for a fitted model, against transform",
+        lambda: counted(texts, corpus.tokenizer, corpus.vocabulary),
+        lambda: plain.transform(texts),
+        clock,
+    )
+
+
+if __name__ == "__main__":
+    main()
