@@ -1,6 +1,7 @@
 """NSEM-GMHTM+ against tomotopy's LDA (128 topics, 1,000 sweeps), in time and on held-out scores."""
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,11 @@ import pandas as pd
 from omegaconf import OmegaConf
 
 from topicstrata import TopicModel
-from topicstrata.data.corpus import Corpus, random_share
+from topicstrata.data.corpus import Corpus
 from topicstrata.data.datasets.docstrings import docstring_corpus
 from topicstrata.data.datasets.folder import read_folder
-from topicstrata.data.text.counting import VocabularyRule
-from topicstrata.data.text.preparation import corpus_from_texts
-from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.data.text.preparation import prepare
+from topicstrata.data.text.settings import TextSettings
 from topicstrata.experiment.main import CONF
 
 SCORES = ["npmi", "npmi_strict", "tu", "overlap", "leaf_nmi", "accuracy", "fit_seconds", "training"]
@@ -26,12 +26,8 @@ def load(name: str, sample: int | None) -> Corpus:
     if Path(name).is_dir():
         return read_folder(name)
     table = pd.read_parquet(name)
-    held_out = random_share(len(table), 0.25)
-    if sample:  # A quarter of it comes from the held-out documents, as without sampling.
-        shuffled = table.assign(held_out=held_out).sample(sample, random_state=0)
-        table, held_out = shuffled, shuffled["held_out"].to_numpy()
-    fields = {"held_out": held_out, "labels": table["label"].to_numpy()}
-    return corpus_from_texts(table["text"], VocabularyRule(), Tokenizer(), ~held_out, **fields)
+    table = table.sample(sample, random_state=0) if sample else table
+    return replace(prepare(table["text"], TextSettings(), 0.25), labels=table["label"].to_numpy())
 
 
 def scores(model: TopicModel, corpus: Corpus) -> dict:

@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from benchmarks.timing import PROGRAM, TRAIN, call, command
 
@@ -33,8 +32,8 @@ def time_python(file: Path, scratch: Path) -> None:
     from topicstrata import TopicModel
     from topicstrata.data.readers.documents import Documents
     from topicstrata.data.readers.source import Source
-    from topicstrata.data.text.counting import VocabularyRule
-    from topicstrata.data.text.preparation import choose_tokenizer, corpus_from_texts
+    from topicstrata.data.text.preparation import prepare
+    from topicstrata.data.text.settings import TextSettings
     from topicstrata.data.vectors import Embeddings
 
     table = pd.read_parquet(file)
@@ -44,11 +43,7 @@ def time_python(file: Path, scratch: Path) -> None:
         texts = call(f"read {path.suffix}", lambda p=path: list(Documents(Source([str(p)]))))
     call("  pandas.read_csv", lambda: pd.read_csv(scratch / "texts.csv"))
 
-    def count() -> Any:
-        tokenizer, stream = choose_tokenizer(texts, None)
-        return corpus_from_texts(stream, VocabularyRule(), tokenizer)
-
-    corpus = call("count", count)
+    corpus = call("count", lambda: prepare(texts, TextSettings()))
     vectorizer = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
     call("  CountVectorizer.fit_transform", lambda: vectorizer.fit_transform(texts))
     call("word vectors", lambda: Embeddings("corpus").vectors(corpus, 0), 1)

@@ -14,7 +14,7 @@ from topicstrata.data.encoder import Encoder, read_vectors
 from topicstrata.data.excerpts import excerpt
 from topicstrata.data.readers.dates import parse_dates
 from topicstrata.data.readers.documents import Documents
-from topicstrata.data.text.counting import well_formed
+from topicstrata.data.text.stream import well_formed
 from topicstrata.data.text.preparation import counted, prepare
 from topicstrata.data.text.settings import TextSettings
 from topicstrata.errors import InputError

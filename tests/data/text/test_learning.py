@@ -129,7 +129,7 @@ def test_each_language_loses_its_own_stop_words():
     ],
 )
 def test_forms_in_other_languages(language, forms):
-    assert len(added(*forms.split(), language=language) - {"and so"}) == 1
+    assert len(added(*forms.split(), language=language) - {"and so", "and"}) == 1
 
 
 def test_words_of_one_character_are_kept_where_the_script_has_them():

@@ -44,6 +44,10 @@ def test_words(text, words):
             "low < high, top > end &amp; List<String> <stdio.h>",
             "low high top end list string stdio.h",
         ),
+        (
+            "<b>so</b> if a<b and top>end or lo<hi then go=1, up>lo",
+            "so if and top end or lo hi then go up lo",
+        ),
         ("centre the <div>", "centre the div"),
         ("<code>&lt;span id=main&gt;</code>", "span id main"),
     ],

@@ -1,7 +1,7 @@
 """Streams of words to counts of a vocabulary's entries."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 import polars as pl
@@ -71,8 +71,7 @@ class Counter:
     def __init__(self, tokenizer: Tokenizer, vocabulary: Sequence[str]) -> None:
         self.tokenizer, self.size = tokenizer, len(vocabulary)
         self.is_foreign = tokenizer.style == "terms" and tokenizer.phrases is None
-        numbers = Numbering()
-        numbers.update(zip(vocabulary, range(FIRST, FIRST + self.size), strict=True))
+        numbers = dict(zip(vocabulary, count(FIRST))) | Numbering()  # A mark is never an entry.
         if self.is_foreign:
             phrases = self._spell_out(vocabulary, numbers)
         else:
@@ -82,16 +81,16 @@ class Counter:
         others = {x for run, entry in phrases for x in (*run, entry) if x not in numbers}
         self.skipped = FIRST + self.size + len(others)
         self.unknown = self.skipped + 1
-        numbers.update(zip(others, range(FIRST + self.size, self.skipped), strict=True))
+        numbers.update(zip(others, count(FIRST + self.size)))
         self.is_unknown = np.arange(self.unknown + 1) == self.unknown
         self.is_unknown[[numbers[x] for x in others - ignored - strays(others)]] = True
         self.runs = Runs([[numbers[x] for x in run] for run, _ in phrases], self.unknown + 1)
-        self.phrase_numbers = numbers.of(entry for _, entry in phrases)
+        self.phrase_numbers = np.array([numbers[entry] for _, entry in phrases], np.int32)
         self.numbers = dict.fromkeys(ignored, self.skipped) | numbers
         self.numbers |= {x: self.numbers.get(y, self.unknown) for x, y in tokenizer.forms.items()}
 
     def _spell_out(
-        self, vocabulary: Sequence[str], numbers: Numbering
+        self, vocabulary: Sequence[str], numbers: dict[str, int]
     ) -> list[tuple[list[str], str]]:
         """The entries that are several words in a text. The others get their spellings numbered."""
         lowered = self.tokenizer.lower(pl.Series(vocabulary, dtype=pl.String)).to_list()
@@ -114,9 +113,8 @@ class Counter:
             streams = streams.split_compounds(self.numbers)
         words = streams.words
         numbers = np.fromiter(map(self.numbers.get, words, repeat(self.unknown)), np.int32)
-        numbers[streams.numbering.of(x for x in strays(words) if x not in self.numbers)] = (
-            self.skipped
-        )
+        skipped = (word for word in strays(words) if word not in self.numbers)
+        numbers[streams.numbering.of(skipped)] = self.skipped
         return self.stacked(self._count(numbers[block]) for block in streams.blocks)
 
     def stacked(self, parts: Iterable[Counted]) -> Counted:
@@ -141,22 +139,3 @@ class Counter:
             at = documents_of(stream)[starts], self.phrase_numbers[runs] - FIRST
             counts += sparse.csr_array((np.ones(len(runs), np.float32), at), shape)
         return counts, unknown.astype(np.int32)
-
-
-# The rest goes once its callers use `prepare`, `counted` and `stream`.
-from dataclasses import dataclass  # noqa: E402
-from typing import Any  # noqa: E402
-
-from topicstrata.data.text.stream import MAX_CHARACTERS, text_chunks, well_formed  # noqa: E402, F401
-
-
-@dataclass(frozen=True)
-class VocabularyRule:
-    min_documents: int | None = None
-    max_words: int = 50_000
-    stop_words: frozenset[str] = frozenset()
-    keep_repeated_lines: bool = False
-
-
-def count_words(texts: Any, tokenizer: Tokenizer, vocabulary: list[str]) -> Counted:
-    return Counter(tokenizer, vocabulary).count_all(Streams.of(texts, tokenizer))

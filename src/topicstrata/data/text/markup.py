@@ -8,10 +8,12 @@ import polars as pl
 NAME = r"[a-z][\w:-]{0,40}"
 HAS_MARKUP = rf"(?i)</|/>|<!|<(?:br|p|hr|li)>|<{NAME}\s[^<>]*=|&#?\w+;|#\d+;|quot;|\[/\w+\]"
 TAG = re.compile(rf"<(/?)({NAME})((?:\s[^<>]*)?/?)>", re.IGNORECASE)
-ATTRIBUTES = re.compile(rf"(?:\s+{NAME}){{0,3}}\s+{NAME}\s*=\s*[^\s=]", re.IGNORECASE)
+ATTRIBUTES = re.compile(rf"""\s+{NAME}=[^\s=]|(?:\s+{NAME}){{1,4}}\s*=\s*["']""", re.IGNORECASE)
 CLOSING = re.compile(r"[<\[]/([\w:-]+)\s*[>\]]")
 BBCODE = re.compile(r"\[/?(\w+)(?:=[^\[\]]*)?\]")
-ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)|(?<!\w)(#\d{2,4};|quot;)")  # Feeds often lose the "&".
+ENTITY = re.compile(
+    r"&(?:amp;)*(#?\w{1,32};)|(?<!\w)(#\d{2,4};|quot;)"
+)  # Feeds often lose the "&".
 UNSEEN = r"(?is)<style\b.*?</style>|<script\b.*?</script>|<!--.*?-->|<[!?](?:doctype|xml)[^>]*>"
 NEVER_CLOSED = {"br", "p", "hr", "li"}
 BLOCKS = {*NEVER_CLOSED, "div", "tr", "td", "th", "title", "blockquote", "h1", "h2", "h3", "h4"}
@@ -57,7 +59,8 @@ def _without_tags(text: str) -> str:
 
     def replacement(tag: re.Match[str]) -> str:
         name, rest = tag[2].lower(), tag[3]
-        if name in closed or rest.endswith("/") or ATTRIBUTES.match(rest) or name in NEVER_CLOSED:
+        is_bare_tag = (name in closed or name in NEVER_CLOSED) and len(rest.split()) < 2
+        if is_bare_tag or rest.endswith("/") or ATTRIBUTES.match(rest):
             return "\n" if name in BLOCKS else "" if name in WITHIN_A_WORD else " "
         return tag[0]
 

@@ -53,18 +53,13 @@ def prepare(
         return replace(corpus, held_out=random_share(len(corpus), held_out))
     streams = Streams.of(texts, tokenizer)
     mask = random_share(streams.n_documents, held_out)
-    return _learned(streams, mask, tokenizer, settings)
-
-
-def _learned(
-    streams: Streams, mask: np.ndarray, tokenizer: Tokenizer, settings: TextSettings
-) -> Corpus:
     tokenizer, vocabulary, fresh = Learner(streams.select(~mask), tokenizer, settings).learn()
     counter = Counter(tokenizer, vocabulary)
     counts, unknown = counter.count_all(streams)
     corpus = Corpus.of(counts, vocabulary, held_out=mask, unknown=unknown, tokenizer=tokenizer)
     if fresh is None:
         return corpus
+    # Only the documents that are learned from have repeats.
     rows = sparse.eye_array(len(mask), dtype=np.float32, format="csc")[:, ~mask].tocsr()
     repeats = (corpus.train.counts - counter.count_all(fresh)[0]).maximum(0)
     return replace(corpus, repeats=rows @ repeats)
@@ -96,24 +91,3 @@ def corpus_by_rule(
     vocabulary = rule.select(counts[vocabulary_from], words)
     columns = streams.numbering.of(vocabulary) - FIRST
     return Corpus.of(counts[:, columns], vocabulary, tokenizer=tokenizer, **fields)
-
-
-# The rest goes once its callers use `prepare`.
-class Tally:
-    def __init__(self, texts: Iterable[Any], rule: Any, tokenizer: Tokenizer) -> None:
-        self.settings, self.tokenizer = (
-            TextSettings(**vars(rule)),
-            replace(tokenizer, as_typed=False),
-        )
-        self.streams = Streams.of(texts, self.tokenizer)
-        self.counts = np.empty(sum(self.streams.sizes))
-
-    def corpus(self, vocabulary_from: np.ndarray | None = None, **fields: Any) -> Corpus:
-        mask = np.zeros(len(self.counts), bool) if vocabulary_from is None else ~vocabulary_from
-        return replace(_learned(self.streams, mask, self.tokenizer, self.settings), **fields)
-
-
-def corpus_from_texts(
-    texts: Any, rule: Any, tokenizer: Tokenizer, mask: Any = None, **fields: Any
-) -> Corpus:
-    return Tally(texts, rule, tokenizer).corpus(mask, **fields)

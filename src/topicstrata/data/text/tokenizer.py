@@ -61,10 +61,6 @@ class Tokenizer:
         """Those of all its languages, in lower case."""
         return frozenset().union(*map(function_words, self.languages))
 
-    def stop_words(self, more: list[str]) -> list[str]:
-        """Goes once its callers use `function_words`."""
-        return [*self.function_words, *more]
-
     def words(self, tokens: pl.Series) -> pl.Series:
         """A list of words for each token, which is a piece of text with no whitespace.
 
