@@ -44,10 +44,8 @@ def test_words(text, words):
             "low < high, top > end &amp; List<String> <stdio.h>",
             "low high top end list string stdio.h",
         ),
-        (
-            "<b>so</b> if a<b and top>end or lo<hi then go=1, up>lo",
-            "so if and top end or lo hi then go up lo",
-        ),
+        ("<b>so</b> a<b and top>end", "so a b and top end"),
+        ("&amp; if lo<hi then go=1, hi>lo", "if lo hi then go hi lo"),
         ("centre the <div>", "centre the div"),
         ("<code>&lt;span id=main&gt;</code>", "span id main"),
     ],

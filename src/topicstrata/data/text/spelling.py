@@ -37,7 +37,8 @@ ELISIONS = r"\b(?:[cdjlmnst]|(?:jus|lors|puis)?qu|(?:de|a|da|ne|su|que)ll|un|que
 PIECE = (
     r"(?:[a-z]\.){2,}"  # U.S.
     r"|^\W?\.net\b"
-    rf"|{LETTERS}(?:(?:[-.'&]|_+){LETTERS})*(?:\+\+|#\B)?"
+    r"|[a-z]#\B"
+    rf"|{LETTERS}(?:(?:[-.'&]|_+){LETTERS})*(?:\+\+)?"
     r"|[©\x01]|[^\w\s\"'*“”]+"
 )
 JOINT = re.compile(r"[-.'&+#]")
