@@ -45,8 +45,13 @@ def test_a_long_text_is_read_at_its_start_middle_and_end(words):
     assert len(read.encode()) <= PASSAGE_BYTES + 2
 
 
-def test_mail_headers_are_not_read():
-    assert passage("From: al@example.org\nSubject: Oil\nLines: 1\n\nWhich?") == "Oil: Which?"
+def test_mail_headers_and_markup_are_not_read(tiny_encoder):
+    texts = [
+        "From: al@example.org\nSubject: Oak\nLines: 1\n\nElm",
+        "<p>Oak <b>Elm</b></p>",
+        "Oak Elm",
+    ]
+    assert len(np.unique(Encoder(tiny_encoder).documents(texts), axis=0)) == 1
 
 
 def test_a_folder_without_a_model_is_refused_on_first_use(tmp_path):

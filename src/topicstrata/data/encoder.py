@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from sklearn.preprocessing import normalize
 
-from topicstrata.data.excerpts import plain
+from topicstrata.data.excerpts import prose
 from topicstrata.data.text.stream import text_chunks
 from topicstrata.errors import InputError, optional_import
 from topicstrata.support.files import data_home
@@ -36,9 +36,9 @@ class Encoder:
         """(n_documents, width) float32 unit rows. No passage is ever encoded twice."""
         row_of: dict[str, int] = {}
         rows = [
-            row_of.setdefault(passage(text), len(row_of))
+            row_of.setdefault(passage(read or text), len(row_of))
             for chunk in text_chunks(texts)
-            for text in chunk
+            for read, text in zip(prose(chunk), chunk, strict=True)
         ]
         passages = list(row_of)
         vectors = np.empty((len(passages), self.width), np.float32)
@@ -124,9 +124,9 @@ class Encoder:
 
 def passage(text: str) -> str:
     """What the encoder reads: a short text whole, or a long one's start and two later pieces."""
-    data = (plain(text) or text).encode()
+    data = text.encode()
     if len(data) <= PASSAGE_BYTES:
-        return data.decode()
+        return text
     half, quarter, rest = PASSAGE_BYTES // 2, PASSAGE_BYTES // 4, len(data) - PASSAGE_BYTES
     second, third = half + rest // 3, half + quarter + 3 * rest // 4
     pieces = data[:half], data[second : second + quarter], data[third : third + quarter]

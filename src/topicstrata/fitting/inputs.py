@@ -11,12 +11,12 @@ from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.encoder import Encoder, read_vectors
-from topicstrata.data.excerpts import excerpt
+from topicstrata.data.excerpts import excerpts as excerpts_of
 from topicstrata.data.readers.dates import parse_dates
 from topicstrata.data.readers.documents import Documents
-from topicstrata.data.text.stream import well_formed
 from topicstrata.data.text.preparation import counted, prepare
 from topicstrata.data.text.settings import TextSettings
+from topicstrata.data.text.stream import text_chunks, well_formed
 from topicstrata.errors import InputError
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.plan import Plan
@@ -101,7 +101,10 @@ def encoder_named(name: str) -> Encoder:
 def _with_excerpts(corpus: Corpus, X: Any) -> Corpus:
     if corpus.excerpts is not None or isinstance(X, Corpus) or sparse.issparse(X):
         return corpus
-    return replace(corpus, excerpts=np.array([excerpt(well_formed(x)) for x in X], object))
+    return replace(
+        corpus,
+        excerpts=np.array([x for chunk in text_chunks(X) for x in excerpts_of(chunk)], object),
+    )
 
 
 def _repeatable(X: Any) -> Any:

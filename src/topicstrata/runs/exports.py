@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 
-from topicstrata.data.excerpts import excerpt, plain
+from topicstrata.data.excerpts import excerpts, prose
 from topicstrata.errors import InputError
 from topicstrata.runs.folder import RESULTS, RunFolder
 from topicstrata.runs.run import Run
@@ -69,7 +69,8 @@ def export_run(
     if not _is_workbook(out):
         write_csv(documents, out, for_excel=True)
         return [wrote]
-    texts = {x.row: x.text or plain(excerpt(rows["text"][x.row])) for x in results.quotes}
+    again = prose(excerpts(rows["text"][[quote.row for quote in results.quotes]].to_list()))
+    texts = {x.row: x.text or text for x, text in zip(results.quotes, again, strict=True)}
     by_topic = results.quotes_by_topic(taxonomy, placed.counts(len(taxonomy.topics)))
     quotes = [[texts[quote.row] for quote in own] for own in by_topic]
     with workbook(out) as book:

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
-from topicstrata.data.excerpts import plain
+from topicstrata.data.excerpts import prose
 
 CANDIDATES_PER_QUOTE = 4
 MIN_CANDIDATES = 24
@@ -29,12 +29,14 @@ def choose_quotes(corpus: Corpus, leaves: np.ndarray, shares: np.ndarray, n: int
         return {}
     merit = _typicality(corpus, leaves) * np.sqrt(np.maximum(shares, 0))
     ranked = placed[np.lexsort((-merit[placed], leaves[placed]))]
+    shortlists = [
+        _distinct(corpus, rows, max(CANDIDATES_PER_QUOTE * n, MIN_CANDIDATES))
+        for rows in np.split(ranked, np.flatnonzero(np.diff(leaves[ranked])) + 1)
+    ]
+    shown = _shown(corpus, [row for shortlist in shortlists for row in shortlist])
     quotes: dict[int, str] = {}
-    for rows in np.split(ranked, np.flatnonzero(np.diff(leaves[ranked])) + 1):
-        # A message that was sent many times has one merit, and so takes one place.
-        distinct = rows[np.diff(merit[rows], prepend=np.inf) != 0]
-        candidates = distinct[: max(CANDIDATES_PER_QUOTE * n, MIN_CANDIDATES)].tolist()
-        quotes |= _varied({row: _shown(corpus, row) for row in candidates}, merit, n)
+    for shortlist in shortlists:
+        quotes |= _varied({row: shown[row] for row in shortlist}, merit, n)
     return quotes
 
 
@@ -50,15 +52,36 @@ def _typicality(corpus: Corpus, leaves: np.ndarray) -> np.ndarray:
     return weights.sum(1)
 
 
-def _shown(corpus: Corpus, row: int) -> str:
+def _distinct(corpus: Corpus, rows: np.ndarray, n: int) -> list[int]:
+    """The first `n`, in which a message that was sent many times takes one place."""
+    firsts: dict[str | int, int] = {}
+    for row in rows.tolist():
+        firsts.setdefault(row if corpus.excerpts is None else corpus.excerpts[row], row)
+        if len(firsts) == n:
+            break
+    return list(firsts.values())
+
+
+def _shown(corpus: Corpus, rows: list[int]) -> dict[int, str]:
     if corpus.excerpts is None:
-        start, stop = corpus.counts.indptr[row : row + 2]
-        commonest = np.argsort(-corpus.counts.data[start:stop], kind="stable")[:WORDS_SHOWN]
-        words = corpus.counts.indices[start:stop][commonest]
-        return " ".join(corpus.vocabulary[word] for word in words)[:EXCERPT_LENGTH]
-    text = plain(corpus.excerpts[row])
-    if len(corpus.excerpts[row]) < EXCERPT_LENGTH:
-        return text
+        return {row: _commonest_words(corpus, row) for row in rows}
+    starts = corpus.excerpts[rows].tolist()
+    return {
+        row: _ended(text) if len(start) >= EXCERPT_LENGTH else text
+        for row, start, text in zip(rows, starts, prose(starts), strict=True)
+    }
+
+
+def _commonest_words(corpus: Corpus, row: int) -> str:
+    start, stop = corpus.counts.indptr[row : row + 2]
+    commonest = np.argsort(-corpus.counts.data[start:stop], kind="stable")[:WORDS_SHOWN]
+    words = corpus.counts.indices[start:stop][commonest]
+    return " ".join(corpus.vocabulary[word] for word in words)[:EXCERPT_LENGTH]
+
+
+def _ended(text: str) -> str:
+    """A text that was cut, up to its last whole sentence or word."""
+    text = text[:EXCERPT_LENGTH]
     ends = [end.end() for end in re.finditer(r"[.!?](?= )|[。！？]", text)]
     if ends and ends[-1] > len(text) / 2:
         return text[: ends[-1]]

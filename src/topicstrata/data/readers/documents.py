@@ -147,7 +147,7 @@ class Documents:
         return self._noted
 
     def _first_pass(self) -> Iterator[str]:
-        from topicstrata.data.excerpts import excerpt
+        from topicstrata.data.excerpts import excerpts
 
         noted = Noted()
         labels: dict[str, str] = {}  # From the name that was asked for to the first file's.
@@ -164,7 +164,7 @@ class Documents:
                 blank = [""] * len(texts)
                 ids = cells.get(columns.id) or [f"{prefix}{next(numbers)}" for _ in texts]
                 noted.ids += ids
-                noted.excerpts += map(excerpt, texts)
+                noted.excerpts += excerpts(texts)
                 noted.dates += _tidy(cells.get(columns.date, blank))
                 for asked, name in labels.items():
                     noted.groups[name] += _tidy(cells.get(columns.labels.get(asked), blank))
