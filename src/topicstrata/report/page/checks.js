@@ -1,7 +1,7 @@
 // Whether the fit can be trusted, and which topics are weak. The bounds are rules of thumb.
 
 import { data, documents } from "./data.js";
-import { percent, plural } from "./dom.js";
+import { number, percent, plural } from "./dom.js";
 import { tree } from "./session.js";
 import { sum } from "./statistics.js";
 
@@ -96,5 +96,7 @@ export function judge() {
     `Use this fit with care: it has a fair number of ${concerns}.`,
     `Do not rely on this fit: it has many ${concerns}.`,
   ];
-  return { checks, headline: documents && headlines[worst] };
+  const weak = tree.topics.filter((topic) => weaknessesOf(topic).length);
+  const tally = weak.length ? ` ${number(weak.length)} of its ${plural(tree.topics.length, "topic")} ${weak.length > 1 ? "are" : "is"} weak.` : "";
+  return { checks, weak, headline: documents && headlines[worst] + tally };
 }

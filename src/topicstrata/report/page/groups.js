@@ -62,20 +62,24 @@ function topicByLabel(topic, grouping, groups) {
 
 function labelsByTopic(topics, grouping, groups) {
   const tally = tallyOf(grouping);
+  // Where colour cannot tell the topics apart, a bar has them in the order of its legend.
+  const haveOwnColours = new Set(topics.map((topic) => topic.colour)).size === topics.length;
   const drawLine = (name, members) => {
     const cells = new Map(topics.map((topic) => [topic, tally.cell(topic, members)]));
     const present = descending(topics.filter((topic) => cells.get(topic).share), (topic) => cells.get(topic).share);
+    const drawn = present.slice(0, N_SEGMENTS);
     const key = `topics of ${grouping.name} ${name}`;
     return box("group",
       box("label", element("h3", {}, userText(name)), tally.totals && remark(plural(tally.total(members), "document"))),
       box("mixture",
-        stack(topics.filter((topic) => present.slice(0, N_SEGMENTS).includes(topic)), cells),
+        stack(haveOwnColours ? topics.filter((topic) => drawn.includes(topic)) : drawn, cells),
         box("key", legend(present.slice(0, N_NAMED), cells, key),
           disclosure(key, `All ${number(present.length)}`, () => breakdown(present, cells, tally, key)))));
   };
   const ordered = orderedBy(grouping, groups, (group) => tally.totals?.[group] ?? 0);
   return section(["Topics by ", userText(grouping.name)],
-    note("The striped end of a bar is its other topics, and documents without one."),
+    note(!haveOwnColours && "Each bar has its largest topics first. ",
+      "The striped end of a bar is its other topics, and documents without one."),
     labelLines("by topic", grouping, ordered, drawLine));
 }
 

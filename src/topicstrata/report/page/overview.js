@@ -51,8 +51,11 @@ function movement() {
 
 const named = (theme) => element("strong", {}, "“", userText(theme.name), "”");
 
+// The largest child's largest child is the likeliest to be what a theme's name says.
+const mainLeaf = (topic) => (topic.below.length ? mainLeaf(topic.below[0]) : topic);
+
 function themeCard(theme) {
-  const quote = theme.quotes.find((each) => each.text);
+  const quote = mainLeaf(theme).quotes[0] ?? theme.quotes[0];
   return element("article", { class: "theme" },
     element("h3", {}, topicLink(theme)),
     box("figures",
@@ -60,7 +63,7 @@ function themeCard(theme) {
       periods && box("trend", sparkline(tallyOf(periods).series(theme), theme.colour), describeChange(theme))),
     theme.description && element("p", { dir: "auto" }, theme.description),
     contents(theme),
-    quote && quotation(quote, shorten(quote.text, QUOTE_LENGTH)));
+    quote?.text && quotation(quote, shorten(quote.text, QUOTE_LENGTH)));
 }
 
 // The theme's main subtopics or, if it has none, its words.

@@ -2,7 +2,7 @@
 
 import { judge, weaknessesOf } from "./checks.js";
 import { data, labelColumns } from "./data.js";
-import { box, element, note, number, percent, plural, userText } from "./dom.js";
+import { box, element, note, percent, userText } from "./dom.js";
 import { scoreTable, trainingCurves } from "./scores.js";
 import { tree } from "./session.js";
 import { largest, sum } from "./statistics.js";
@@ -12,7 +12,7 @@ import { paged, section, topicRow } from "./widgets.js";
 const GRADES = ["✓ Good", "! Take care", "✗ Poor"];
 
 export function qualityView() {
-  const { checks, headline } = judge();
+  const { checks, weak, headline } = judge();
   return [
     element("h2", { class: "question" }, "Can this fit be trusted?"),
     element("p", { class: "lead" }, headline ?? "This page was made without documents, so it cannot say."),
@@ -21,7 +21,7 @@ export function qualityView() {
       data.scores.reference_split === "train" &&
         " They were made on the documents that the model learned from, which flatters it."),
     box("checks", checks.map(drawCheck), labelColumns.filter(({ codes }) => codes).map(agreement)),
-    weakTopics(),
+    weakTopics(weak),
     scoreTable(),
     trainingCurves(),
   ];
@@ -45,13 +45,10 @@ function agreement(grouping) {
   });
 }
 
-function weakTopics() {
-  const weak = tree.topics.filter((topic) => weaknessesOf(topic).length);
+function weakTopics(weak) {
   const { shown, more } = paged("weak topics", weak, 10);
   return section("Weak topics",
-    note(weak.length
-      ? `${number(weak.length)} of ${plural(tree.topics.length, "topic")}, largest first. Choose one to read, merge or drop it.`
-      : "No topic shows any of these signs."),
+    note(weak.length ? "Largest first. Choose one to read, merge or drop it." : "No topic shows any of these signs."),
     shown.map((topic) => box("weak", topicRow(topic), note(weaknessesOf(topic).join(" ")))),
     more);
 }

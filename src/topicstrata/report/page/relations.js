@@ -9,6 +9,7 @@ import { lineage } from "./taxonomy.js";
 import { levelChoice, paged, section, topicLink } from "./widgets.js";
 
 const CLUSTER_SIZE = 7;
+const N_ARCS = 2; // Of each topic.
 const [ROW, ARCS] = [38, 64]; // Pixels, as in the style sheet.
 
 export function relationsView() {
@@ -26,7 +27,8 @@ export function relationsView() {
     !relations.length && note("The model found no relations on this level."),
     relations.length > 0 && [
       section("Topics that go together",
-        note("A thicker arc is a stronger relation. Colours are themes, so a mixed cluster cuts across the tree."),
+        note("Arcs are each topic's strongest relations in its cluster, and a thicker one is stronger. ",
+          "Colours are themes, so a mixed cluster cuts across the tree."),
         box("clusters", clusters.shown.map((members) => drawCluster(members, relations, chosen))),
         clusters.more),
       section("Strongest relations", table(["Topic", "Goes with", "Strength"], pairs.shown.map(drawPair), "pairs"), pairs.more),
@@ -55,13 +57,15 @@ function clustersOf(relations) {
 }
 
 function drawCluster(members, relations, chosen) {
-  const arcs = relations.filter(({ ends }) => ends.every((end) => members.includes(end))).map(({ ends, weight }) => {
+  const within = relations.filter(({ ends }) => ends.every((end) => members.includes(end)));
+  const strongest = members.flatMap((topic) => within.filter(({ ends }) => ends.includes(topic)).slice(0, N_ARCS));
+  const arcs = [...new Set(strongest)].map(({ ends, weight }) => {
     const [from, to] = ends.map((end) => (members.indexOf(end) + 0.5) * ROW);
     const bulge = ARCS - (1.25 * ARCS * Math.abs(from - to)) / (ROW * CLUSTER_SIZE) - 10;
     return element("path", {
       d: `M${ARCS} ${from}C${bulge} ${from} ${bulge} ${to} ${ARCS} ${to}`,
       class: ends.includes(chosen) && "chosen",
-      "stroke-width": 0.6 + (4.5 * weight) / relations[0].weight,
+      "stroke-width": 0.6 + (3.5 * weight) / relations[0].weight,
     });
   });
   return box("cluster",

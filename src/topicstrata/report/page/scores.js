@@ -39,7 +39,7 @@ export function scoreTable() {
   const rows = Object.entries(MEANINGS).filter(([key]) => key in data.scores).map(([key, meaning]) =>
     [element("code", {}, key), [data.scores[key]].flat().map(figure).join(" / "), meaning]);
   return rows.length > 0 && section("Scores",
-    note(`Of ${data.model} as it was fitted, before any edit, on the ${data.scores.reference_split} documents.`),
+    note(`Of ${data.model} as it was fitted, before any edit, on the ${data.scores.reference_split.replace(/^train$/, "training")} documents.`),
     table(["Score", "Value", "Meaning"], rows, "scores"));
 }
 

@@ -1,4 +1,4 @@
-// Topics as nested tiles whose areas are their shares. A name is drawn whole, or not at all.
+// Topics as nested tiles whose areas are their shares. Text is never shrunk to fit.
 
 import { element, remark, textWidth, userText } from "./dom.js";
 import { sum } from "./statistics.js";
@@ -25,23 +25,28 @@ function drawFamily(tile) {
   return [drawTile(tile, "tile parent", true), children.map((child) => drawTile(child, "tile child"))];
 }
 
+// The name, the count and some more words, for as long as there is room.
 function drawTile(tile, name = "tile", isHeading = false) {
   const { topic, x, y, width, height } = tile;
   const label = `${topic.name}: ${sizeOf(topic)}`;
   const style = `left: ${x}px; top: ${y}px; width: ${Math.max(width - GAP, 1)}px;` +
     `height: ${Math.max(height - GAP, 1)}px; --colour: ${topic.colour}`;
-  const spare = spareLines(tile);
-  const words = otherWords(topic, N_OTHER_WORDS);
-  const nRoomyLines = 1.25 * linesOf(topic.name, width, "600 16px") + linesOf(words, width, "13px") + 3;
-  const isRoomy = !isHeading && nRoomyLines * LINE < height;
-  return topicLink(topic, { class: isRoomy ? `${name} roomy` : name, style, title: label, "aria-label": label },
-    (isHeading || spare >= 0) && userText(topic.name),
+  const [spare, words] = [spareLines(tile), otherWords(topic, N_OTHER_WORDS)];
+  const shown = isHeading || spare >= 0 ? topic.name : abbreviation(tile);
+  return topicLink(topic, { class: name, style, title: label, "aria-label": label },
+    shown && userText(shown),
     (isHeading || spare >= 1) && [" ", remark(countOf(topic))],
-    isRoomy && remark(words));
+    !isHeading && spare >= 2 + linesOf(words, width, "13px") && element("span", { class: "note words" }, words));
 }
 
-const spareLines = ({ topic, width, height }) =>
-  Math.floor((height - GAP - 2 * PADDING) / LINE) - linesOf(topic.name, width, "13px");
+const spareLines = ({ topic, width, height }, text = topic.name) =>
+  Math.floor((height - GAP - 2 * PADDING) / LINE) - linesOf(text, width, "500 13px");
+
+// As many of the name's first words as fit, if any do.
+function abbreviation(tile) {
+  const starts = [...tile.topic.name.matchAll(/,? /g)].map(({ index }) => `${tile.topic.name.slice(0, index)}…`);
+  return starts.findLast((start) => spareLines(tile, start) >= 0);
+}
 
 function areMostlyNamed(placed) {
   const area = ({ width, height }) => width * height;
