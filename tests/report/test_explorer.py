@@ -15,7 +15,9 @@ from tests.report.pages import (
     VIEWS,
     button,
     counts_of,
+    expected_outline,
     html_of,
+    outline,
     overlaps,
     smallest_text,
     tab,
@@ -220,19 +222,29 @@ def test_the_map_follows_a_tap_and_a_pinch(visit, html):
     assert page.evaluate("visualViewport.scale") == 1
 
 
-def test_a_run_of_format_1_shows_its_mean_shares(visit, taxonomy, results):
-    shares = [[0.5, 0.02] if topic.id == "L2-0" else [0.0, 0.01] for topic in taxonomy.topics]
+def test_a_run_of_format_1_keeps_its_counts_and_mean_shares(visit, taxonomy, results):
+    shares = [[{"L0-0": 0.4, "L2-0": 0.5}.get(topic.id, 0), 0.01] for topic in taxonomy.topics]
     kept = {
         "label": {"names": ["web", "shop"], "shares": shares},
         "date": {"names": ["2020", "2021"], "shares": shares},
     }
-    old = replace(results, groups={}, dates=None, group_shares=kept)
-    page = visit(html_of(taxonomy, old), "#view=groups&topic=L2-0")
-    expect(page.locator(".measure", has_text="web")).to_contain_text("50%")
-    expect(page.locator(".group", has_text="web")).to_contain_text("Late parcels 50%")
+    off_path = results.places.path.copy()
+    off_path[:100, 0] = 0
+    places = replace(results.places, path=off_path)
+    old = replace(results, places=places, groups={}, dates=None, group_shares=kept)
+    taxonomy = replace(taxonomy, fitted=replace(taxonomy.fitted, version=1))
+    page = visit(html_of(taxonomy, old), "#view=tree&topic=L0-0")
+    assert outline(page) == expected_outline(taxonomy, old)
     for view in VIEWS:
         tab(page, view).click()
         assert not re.search("NaN|undefined", page.locator("main").inner_text())
+    tab(page, "Groups").click()
+    expect(page.locator(".group", has_text="web")).to_contain_text("Delivery 40%")
+    button(page, "Merge").click()
+    page.keyboard.type("L0-1\n")
+    expect(page.locator(".group", has_text="web")).to_contain_text("Delivery 50%")
+    tab(page, "Tree").click()
+    assert outline(page) == expected_outline(taxonomy.edited([{"merge": ["L0-0", "L0-1"]}]), old)
 
 
 def test_without_excerpts_no_text_reaches_the_page(visit, taxonomy, results):

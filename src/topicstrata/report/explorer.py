@@ -13,7 +13,7 @@ from topicstrata.support.files import as_json, write_text
 
 PAGE = files("topicstrata.report") / "page"
 STYLES = "frame.css", "views.css"
-IMPORT = re.compile(r'^import \{.*\} from "\./(.+)";\n', re.MULTILINE)
+IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)

@@ -42,6 +42,7 @@ def summarize(
     topics = _topics(taxonomy, results.coherence if results else [], laid_out["map"])
     return {
         "state": taxonomy.state,
+        "isReshaped": taxonomy.is_reshaped,
         "model": taxonomy.fitted.name,
         "topics": topics,
         "forms": _forms(taxonomy.fitted, topics),
@@ -118,13 +119,14 @@ def _documents(taxonomy: Taxonomy, results: Results) -> dict[str, Any]:
         ranked = np.take_along_axis(ranked, np.argsort(ranked < 0, axis=1, kind="stable"), 1)
     count, n_known = ranked.shape
     depth = min(n_known, max(2, MOST_RANKED // max(count, 1)))
-    has_fit = taxonomy.fitted.version > 1  # As in the tables' notes.
+    is_format_1 = taxonomy.fitted.version == 1  # Its documents' topics need not lie on one path.
     return {
         "count": count,
         "depth": depth,
         "isCut": depth < n_known,
         "ranked": _packed(ranked[:, :depth].T, "<i2"),
-        "poor": _packed(results.places.fit < POOR_FIT, "u1") if has_fit else None,
+        "paths": _packed(results.placement(taxonomy).topics, "<i2") if is_format_1 else None,
+        "poor": None if is_format_1 else _packed(results.places.fit < POOR_FIT, "u1"),
     }
 
 
@@ -137,11 +139,8 @@ def _groupings(taxonomy: Taxonomy, results: Results) -> list[dict[str, Any]]:
     if periods := results.periods():
         coded = {"values": periods.names, "codes": _packed(periods.codes, "<i4")}
         groupings.append({"name": "date", "unit": periods.unit, **coded})
-    for name, kept in results.group_shares.items():  # Of format 1: each leaf's mean shares.
-        shares = {
-            taxonomy.numbers[leaf.id]: np.sum([kept["shares"][x] for x in leaf.mix], 0).tolist()
-            for leaf in taxonomy.level(-1)
-        }
+    for name, kept in results.group_shares.items():  # Of format 1: each topic's mean shares.
+        shares = [np.sum([kept["shares"][x] for x in y.mix], 0).tolist() for y in taxonomy.topics]
         unit = "period" if name == "date" else None
         groupings.append({"name": name, "unit": unit, "values": kept["names"], "shares": shares})
     return [grouping for grouping in groupings if len(grouping["values"]) > 1]

@@ -15,12 +15,17 @@ async function unpack(packed, Integers) {
 export const documents = data.documents && {
   ...data.documents,
   ranked: await unpack(data.documents.ranked, Int16Array),
-  poor: data.documents.poor && await unpack(data.documents.poor, Uint8Array),
+  paths: data.documents.paths && (await unpack(data.documents.paths, Int16Array)),
+  poor: data.documents.poor && (await unpack(data.documents.poor, Uint8Array)),
 };
 
 // A grouping is a label column or, if it has a `unit`, the periods of time.
-export const groupings = await Promise.all(data.groupings.map(async (grouping) =>
-  ({ ...grouping, codes: grouping.codes && await unpack(grouping.codes, Int32Array) })));
+export const groupings = await Promise.all(
+  data.groupings.map(async (grouping) => ({
+    ...grouping,
+    codes: grouping.codes && (await unpack(grouping.codes, Int32Array)),
+  })),
+);
 export const labelColumns = groupings.filter((grouping) => !grouping.unit);
 export const periods = groupings.find((grouping) => grouping.unit);
 

@@ -30,10 +30,22 @@ export const button = (text, onclick, more) =>
   element("button", { type: "button", "data-key": text, onclick, ...more }, text);
 
 export function table(headings, rows, name = "") {
-  const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  return element("table", { class: name },
+  const row = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(tag, {}, cell)),
+    );
+  return element(
+    "table",
+    { class: name },
     element("thead", {}, row("th", headings)),
-    element("tbody", {}, rows.map((cells) => row("td", cells))));
+    element(
+      "tbody",
+      {},
+      rows.map((cells) => row("td", cells)),
+    ),
+  );
 }
 
 const pen = document.createElement("canvas").getContext("2d");
@@ -53,8 +65,9 @@ export const cssPercent = (share) => `${(100 * share).toFixed(2)}%`;
 
 // "a, b and c", of strings or elements.
 export function listed(items) {
-  return LISTS.formatToParts(items.map((_, place) => String(place)))
-    .map(({ type, value }) => (type === "element" ? items[value] : value));
+  return LISTS.formatToParts(items.map((_, place) => String(place))).map(({ type, value }) =>
+    type === "element" ? items[value] : value,
+  );
 }
 
 // Only nothing reads as 0%, and only everything as 100%.
@@ -68,5 +81,8 @@ export function percent(share) {
 export function shorten(text, length) {
   const letters = [...text];
   if (letters.length <= length) return text;
-  return `${letters.slice(0, length).join("").replace(/,? \S{0,15}$/, "")}…`;
+  return `${letters
+    .slice(0, length)
+    .join("")
+    .replace(/,? \S{0,15}$/, "")}…`;
 }

@@ -12,12 +12,16 @@ const N_OFFERED = 60;
 
 export function showDialog(title, ...contents) {
   const dialog = slot("dialog");
-  fill(dialog,
-    box("heading",
+  fill(
+    dialog,
+    box(
+      "heading",
       element("h2", { id: "dialog-title" }, title),
-      button("×", () => dialog.close(), { class: "close", "aria-label": "Close" })),
+      button("×", () => dialog.close(), { class: "close", "aria-label": "Close" }),
+    ),
     contents,
-    element("p", { id: "refusal", role: "alert" }));
+    element("p", { id: "refusal", role: "alert" }),
+  );
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("input")?.select();
   dialog.querySelector("input, .primary")?.focus();
@@ -50,57 +54,97 @@ const onEnter = (action) => (event) => {
 export function editButtons(topic) {
   const others = (level, but) => tree.levels[level]?.filter((each) => each !== but) ?? [];
   const [peers, parents] = [others(topic.level, topic), others(topic.level - 1, topic.above)];
-  return box("buttons",
+  return box(
+    "buttons",
     button("Rename", () => askName(topic)),
     peers.length > 0 && button("Merge", () => askPeer(topic, peers)),
     parents.length > 0 && button("Move", () => askParent(topic, parents)),
-    button("Drop", () => askToDrop(topic)));
+    button("Drop", () => askToDrop(topic)),
+  );
 }
 
 function askName(topic) {
-  const rename = () => (field.value === topic.name ? slot("dialog").close() : submit({ rename: topic.id, name: field.value }));
-  const field = element("input", { value: topic.name, dir: "auto", "aria-label": "Name", onkeydown: onEnter(rename) });
+  const rename = () =>
+    field.value === topic.name
+      ? slot("dialog").close()
+      : submit({ rename: topic.id, name: field.value });
+  const field = element("input", {
+    value: topic.name,
+    dir: "auto",
+    "aria-label": "Name",
+    onkeydown: onEnter(rename),
+  });
   showDialog(["Rename ", quoted(topic)], field, button("Rename", rename, { class: "primary" }));
 }
 
 function askPeer(topic, peers) {
-  const related = tree.relatedTo(topic).slice(0, 3).map(({ other }) => other);
-  const likelihood = (peer) => 4 * (peer === twinOf(topic)?.other) + 2 * (peer.above === topic.above) + related.includes(peer);
-  showDialog(["Merge another topic into ", quoted(topic)],
+  const related = tree
+    .relatedTo(topic)
+    .slice(0, 3)
+    .map(({ other }) => other);
+  const likelihood = (peer) =>
+    4 * (peer === twinOf(topic)?.other) + 2 * (peer.above === topic.above) + related.includes(peer);
+  showDialog(
+    ["Merge another topic into ", quoted(topic)],
     note("This one keeps its name and its place, and takes the other's documents and children."),
-    picker(descending(peers, likelihood), (peer) => submit({ merge: [topic.id, peer.id] })));
+    picker(descending(peers, likelihood), (peer) => submit({ merge: [topic.id, peer.id] })),
+  );
 }
 
 function askParent(topic, parents) {
-  const likely = tree.relatedTo(topic).slice(0, 5).map(({ other }) => other.above);
-  showDialog(["Move ", quoted(topic), " under another parent"],
+  const likely = tree
+    .relatedTo(topic)
+    .slice(0, 5)
+    .map(({ other }) => other.above);
+  showDialog(
+    ["Move ", quoted(topic), " under another parent"],
     note("Its documents go with it. A parent that is left without children goes."),
-    picker(descending(parents, (parent) => likely.includes(parent)), (parent) => submit({ move: topic.id, parent: parent.id })));
+    picker(
+      descending(parents, (parent) => likely.includes(parent)),
+      (parent) => submit({ move: topic.id, parent: parent.id }),
+    ),
+  );
 }
 
 function askToDrop(topic) {
-  showDialog(["Drop ", quoted(topic)],
-    note(topic.below.length > 0 && "All the topics under it go too. ",
-      "Each of its documents moves to the next best topic. You can undo this."),
-    button("Drop", () => submit({ drop: topic.id }), { class: "primary" }));
+  showDialog(
+    ["Drop ", quoted(topic)],
+    note(
+      topic.below.length > 0 && "All the topics under it go too. ",
+      "Each of its documents moves to the next best topic. You can undo this.",
+    ),
+    button("Drop", () => submit({ drop: topic.id }), { class: "primary" }),
+  );
 }
 
 // A list that narrows as the reader types. Enter takes the first, and the arrow keys walk it.
 function picker(topics, onPick) {
   const list = box("picker");
-  const offer = (topic) => element("button", { type: "button", class: "row", onclick: () => onPick(topic) },
-    box("name",
-      element("span", { class: "topic" }, swatch(topic), userText(topic.name)),
-      note(topic.id, topic.above && [" · under ", userText(topic.above.name)])),
-    remark(countOf(topic)));
+  const offer = (topic) =>
+    element(
+      "button",
+      { type: "button", class: "row", onclick: () => onPick(topic) },
+      box(
+        "name",
+        element("span", { class: "topic" }, swatch(topic), userText(topic.name)),
+        note(topic.id, topic.above && [" · under ", userText(topic.above.name)]),
+      ),
+      remark(countOf(topic)),
+    );
   const narrow = () => {
     const terms = field.value.toLowerCase().split(/\s+/);
     const hasAll = (text) => terms.every((term) => text.toLowerCase().includes(term));
     const closeness = (topic) => 2 * terms.includes(topic.id.toLowerCase()) + hasAll(topic.name);
-    const found = descending(topics.filter(({ id, name, words }) => hasAll(`${id} ${name} ${words.join(" ")}`)), closeness);
-    fill(list, found.slice(0, N_OFFERED).map(offer),
+    const found = descending(
+      topics.filter(({ id, name, words }) => hasAll(`${id} ${name} ${words.join(" ")}`)),
+      closeness,
+    );
+    fill(
+      list,
+      found.slice(0, N_OFFERED).map(offer),
       found.length > N_OFFERED && note(`Type to find any of ${found.length - N_OFFERED} more.`),
-      !found.length && note("No topic matches."));
+      !found.length && note("No topic matches."),
+    );
   };
   const field = element("input", {
     placeholder: "Name, word or id",

@@ -1,5 +1,6 @@
 // The frame of the page. Any change draws all of it again, and the reader keeps their place.
 
+import { Bookmark, focusClicked } from "./bookmark.js";
 import { data, documents, hasExcerpts, labelColumns, periods } from "./data.js";
 import { fill, plural, slot } from "./dom.js";
 import { attempt } from "./editing.js";
@@ -18,29 +19,38 @@ import { trendsView } from "./trends.js";
 import { choosing, linkTo } from "./widgets.js";
 
 // A view takes its width, and returns its elements.
-const VIEWS = new Map([
-  ["overview", overviewView],
-  ["tree", treeView],
-  periods && ["trends", trendsView],
-  labelColumns.length && ["groups", groupsView],
-  data.relations.length && ["relations", relationsView],
-  data.map && ["map", mapView],
-  ["quality", qualityView],
-].filter(Boolean));
+const VIEWS = new Map(
+  [
+    ["overview", overviewView],
+    ["tree", treeView],
+    periods && ["trends", trendsView],
+    labelColumns.length && ["groups", groupsView],
+    data.relations.length && ["relations", relationsView],
+    data.map && ["map", mapView],
+    ["quality", qualityView],
+  ].filter(Boolean),
+);
 const HEADED_BY_TOPIC = ["trends", "groups"];
+const CHANGED_BY_TOPIC = [...HEADED_BY_TOPIC, "tree", "map"];
 
 let drawn = {}; // The topic and the window's width at the last drawing.
-let opener = null; // What was used to choose the topic. It gets the focus back when the panel closes.
+let opener = null; // What chose the topic. It gets the focus back when the panel closes.
 
 function draw() {
   if (!VIEWS.has(place.view)) place.view = "overview";
   const topic = chosenTopic();
-  const tab = (view) => linkTo({ view, level: null },
-    { "data-key": view, "aria-current": view === place.view && "page" }, view[0].toUpperCase() + view.slice(1));
-  fill(slot("subtitle"), [
-    documents && plural(documents.count, "document"),
-    `${tree.levels.map((level) => level.length).join(" / ")} topics`,
-  ].filter(Boolean).join(" · "));
+  const tab = (view) =>
+    linkTo(
+      { view, level: null },
+      { "data-key": view, "aria-current": view === place.view && "page" },
+      view[0].toUpperCase() + view.slice(1),
+    );
+  const sizes = tree.levels.map((level) => level.length).join(" / ");
+  fill(
+    slot("subtitle"),
+    documents && `${plural(documents.count, "document")} · `,
+    `${sizes} topics`,
+  );
   fill(slot("tabs"), [...VIEWS.keys()].map(tab));
   fill(slot("edits"), editBar());
   slot("topic").hidden = !topic;
@@ -52,35 +62,27 @@ function draw() {
   drawn = { topic: topic?.id, width: innerWidth };
 }
 
-// Notes an element, so that its like can be found after a drawing.
-function bookmark(node) {
-  const [key, region] = [node?.dataset?.key, node?.closest("#view, #topic, #tabs, #edits")];
-  const likes = () => [...region.querySelectorAll("[data-key]")].filter((each) => each.dataset.key === key);
-  if (!key || !region) return { region, find: () => (node?.isConnected && node !== document.body ? node : null) };
-  const rank = likes().indexOf(node);
-  return { region, top: node.getBoundingClientRect().top, caret: node.selectionStart, find: () => likes()[rank] ?? likes()[0] };
-}
-
+// `change` is what the reader has just chosen, if anything.
 function onRedraw({ detail: change }) {
-  const [active, hadTopic] = [bookmark(document.activeElement), drawn.topic];
+  const [active, hadTopic] = [new Bookmark(document.activeElement), drawn.topic];
   const isFromView = active.region === slot("view");
-  // Where choosing a topic changes the view, the sheet stays low so that the change is seen.
   if (change?.topic && active.region !== slot("topic")) {
-    memory.set("sheet", !isFromView || ![...HEADED_BY_TOPIC, "tree", "map"].includes(place.view));
-    opener = isFromView ? active : null;
+    // Where choosing a topic changes the view, the sheet stays low so that the change is seen.
+    memory.set("sheet", !(isFromView && CHANGED_BY_TOPIC.includes(place.view)));
+    opener = active;
   }
   if (change?.view) memory.set("sheet", false);
   draw();
 
-  const isClosed = hadTopic && !drawn.topic;
-  const successor = active.find() ?? (isClosed && opener?.find());
   if (change?.topic && HEADED_BY_TOPIC.includes(place.view)) scrollTo(0, 0);
-  else if (isFromView && successor && active.top !== undefined) scrollBy(0, successor.getBoundingClientRect().top - active.top);
+  else if (isFromView) active.restoreScroll();
 
-  const heading = slot("topic").querySelector("h2");
-  const focused = change?.topic ? heading : (successor && !successor.disabled && successor) || (active.region && (heading ?? slot("view")));
-  focused?.focus({ preventScroll: true });
-  if (focused === successor && active.caret != null) focused.setSelectionRange(active.caret, active.caret);
+  const isClosed = hadTopic && !drawn.topic;
+  const focusTop = () =>
+    (slot("topic").querySelector("h2") ?? slot("view")).focus({ preventScroll: true });
+  if (change?.topic) focusTop();
+  else if (active.region && !active.restoreFocus() && !(isClosed && opener?.restoreFocus()))
+    focusTop();
 }
 
 function onPageKey(event) {
@@ -95,13 +97,16 @@ function onPageKey(event) {
 
 document.title = data.statistics.name ? `Topics of ${data.statistics.name}` : "Topics";
 fill(slot("title"), document.title);
-fill(slot("footer"),
+fill(
+  slot("footer"),
   hasExcerpts
     ? "This page contains excerpts of documents. Share it as you would share them. "
     : "This page contains no excerpts of documents. ",
-  openEditsButton());
+  openEditsButton(),
+);
 addEventListener("redraw", onRedraw);
 addEventListener("popstate", followAddress);
+addEventListener("click", focusClicked, { capture: true });
 addEventListener("keydown", onPageKey);
 addEventListener("resize", () => innerWidth !== drawn.width && redraw());
 addEventListener("storage", () => {

@@ -20,13 +20,18 @@ function fold(text) {
 const wordsOf = (text) => fold(text.normalize("NFC")).match(new RegExp(`${LETTER}+`, "gu")) ?? [];
 
 // The forms that the run counted as one word, by each of them.
-const FORMS = new Map(data.forms.map((forms) => forms.map((form) => wordsOf(form).join(" ")))
-  .flatMap((forms) => forms.map((form) => [form, forms])));
+const FORMS = new Map(
+  data.forms
+    .map((forms) => forms.map((form) => wordsOf(form).join(" ")))
+    .flatMap((forms) => forms.map((form) => [form, forms])),
+);
 
 // A word in any of its forms: those that the run knows, and those with regular English endings.
 function anyForm(word) {
-  const stem = word.replace(new RegExp(`(?<=...)(?<!s(?=s$))${ENDINGS}$`), "").replace(/([^aeiouls\d])\1$/, "$1");
-  return `(?:${[word, `${stem}(?:${stem.at(-1)}?${ENDINGS})?`, ...FORMS.get(word) ?? []].join("|")})`;
+  const stem = word
+    .replace(new RegExp(`(?<=...)(?<!s(?=s$))${ENDINGS}$`), "")
+    .replace(/([^aeiouls\d])\1$/, "$1");
+  return `(?:${[word, `${stem}(?:${stem.at(-1)}?${ENDINGS})?`, ...(FORMS.get(word) ?? [])].join("|")})`;
 }
 
 // Words that must follow each other. The last may still be being typed, and then matches less surely.
@@ -37,13 +42,19 @@ class Term {
     const forms = isUnspaced ? words : words.map(anyForm);
     const gap = `[^\\p{L}\\p{N}]${isUnspaced ? "*" : "+"}`;
     this.whole = new RegExp(before + forms.join(gap) + after, "u");
-    this.begun = new RegExp(before + [...forms.slice(0, -1), words.at(-1)].join(gap) + (after && `${LETTER}*`), "u");
+    this.begun = new RegExp(
+      before + [...forms.slice(0, -1), words.at(-1)].join(gap) + (after && `${LETTER}*`),
+      "u",
+    );
     // Every match holds one of these, which are far quicker to look for.
-    this.clues = [words[0].slice(0, 2), ...FORMS.get(words[0]) ?? []];
+    this.clues = [words[0].slice(0, 2), ...(FORMS.get(words[0]) ?? [])];
   }
 
   find(folded) {
-    return this.clues.some((clue) => folded.includes(clue)) && (this.whole.exec(folded) ?? this.begun.exec(folded));
+    return (
+      this.clues.some((clue) => folded.includes(clue)) &&
+      (this.whole.exec(folded) ?? this.begun.exec(folded))
+    );
   }
 
   score(folded) {
@@ -55,7 +66,9 @@ class Term {
 // Chinese has no spaces, so a query is cut into words as a reader would cut it.
 function segment(word) {
   if (!UNSPACED.test(word) || !Intl.Segmenter) return [word];
-  return [...new Intl.Segmenter("zh", { granularity: "word" }).segment(word)].map((piece) => piece.segment);
+  return [...new Intl.Segmenter("zh", { granularity: "word" }).segment(word)].map(
+    (piece) => piece.segment,
+  );
 }
 
 function termsOf(query) {
@@ -66,44 +79,57 @@ function termsOf(query) {
   });
 }
 
+// Texts are folded once, and not at every key.
 const foldedTexts = new WeakMap();
 
-function folded(owner, make) {
+function onceFor(owner, make) {
   if (!foldedTexts.has(owner)) foldedTexts.set(owner, make());
   return foldedTexts.get(owner);
 }
 
 // A name counts for more than a word, and a top word for more than a lesser one.
 function topicScore(topic, term) {
-  const [name, description, ...words] = folded(topic, () => [topic.name, topic.description, ...topic.words].map(fold));
+  const [name, description, ...words] = onceFor(topic, () =>
+    [topic.name, topic.description, ...topic.words].map(fold),
+  );
   const inWords = largest(words, (word) => term.score(word) / (1 + words.indexOf(word) / 4));
   return 2 * term.score(name) + 0.5 * term.score(description) + Math.max(inWords, 0);
 }
+
+const quoteScore = (quote, term) => term.score(onceFor(quote, () => fold(quote.text)));
 
 // Those that have every term, best first. If none has, and then `isPartial`, those that have any.
 export function findMatches(query) {
   const terms = termsOf(query);
   if (!terms.length) return { topics: [], quotes: [] };
-  const phrase = new Term(wordsOf(query));
-  const quotes = data.quotes.filter((quote) => quote.text && tree.homes[quote.leaf]);
-  const scored = (items, score) => items.map((item) => ({ item, scores: terms.map((term) => score(item, term)), score }));
-  const candidates = [
-    scored(tree.topics, topicScore),
-    scored(quotes, (quote, term) => term.score(folded(quote, () => fold(quote.text)))),
-  ];
-  const isPartial = !candidates.flat().some(({ scores }) => scores.every(Boolean));
-  const [topics, found] = candidates.map((all) => all
-    .filter(({ scores }) => (isPartial ? scores.some(Boolean) : scores.every(Boolean)))
-    .map(({ item, scores, score }) => ({ item, total: sum(scores) + score(item, phrase) })))
-    .map((matches) => descending(matches, ({ total }) => total).map(({ item }) => item));
   const named = tree.byId.get(query.trim().toUpperCase());
   if (named) return { topics: [named], quotes: [], terms };
-  return { topics, quotes: found, isPartial, terms: [phrase, ...terms] };
+
+  const phrase = new Term(wordsOf(query));
+  const quotable = data.quotes.filter((quote) => quote.text && tree.homes[quote.leaf]);
+  const ranked = (items, score, nNeeded) => {
+    const totals = new Map();
+    for (const item of items) {
+      const scores = terms.map((term) => score(item, term)).filter(Boolean);
+      if (scores.length >= nNeeded) totals.set(item, sum(scores) + score(item, phrase));
+    }
+    return descending(totals.keys(), (item) => totals.get(item));
+  };
+  const having = (nNeeded) => ({
+    topics: ranked(tree.topics, topicScore, nNeeded),
+    quotes: ranked(quotable, quoteScore, nNeeded),
+    isPartial: nNeeded < terms.length,
+    terms: [phrase, ...terms],
+  });
+  const found = having(terms.length);
+  return found.topics.length + found.quotes.length ? found : having(1);
 }
 
 // The [start, end] of each term's first match in a text, in order and without overlaps.
 export function spansOf(terms, text) {
-  const spans = terms.map((term) => term.find(fold(text))).filter(Boolean)
+  const spans = terms
+    .map((term) => term.find(fold(text)))
+    .filter(Boolean)
     .map((match) => [match.index, match.index + match[0].length])
     .sort((a, b) => a[0] - b[0] || b[1] - a[1]);
   return spans.filter(([start], place) => spans.slice(0, place).every(([, end]) => end <= start));

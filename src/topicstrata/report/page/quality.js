@@ -15,11 +15,18 @@ export function qualityView() {
   const { checks, weak, headline } = judge();
   return [
     element("h2", { class: "question" }, "Can this fit be trusted?"),
-    element("p", { class: "lead" }, headline ?? "This page was made without documents, so it cannot say."),
-    note("The checks are rules of thumb. They find signs of trouble, and cannot tell whether a name is right: ",
+    element(
+      "p",
+      { class: "lead" },
+      headline ?? "This page was made without documents, so it cannot say.",
+    ),
+    note(
+      "The checks are rules of thumb. They find signs of trouble, " +
+        "and cannot tell whether a name is right: ",
       "read a few of a topic's documents before you quote its count.",
       data.scores.reference_split === "train" &&
-        " They were made on the documents that the model learned from, which flatters it."),
+        " They were made on the documents that the model learned from, which flatters it.",
+    ),
     box("checks", checks.map(drawCheck), labelColumns.filter(({ codes }) => codes).map(agreement)),
     weakTopics(weak),
     scoreTable(),
@@ -28,9 +35,11 @@ export function qualityView() {
 }
 
 function drawCheck({ question, grade, finding, comparison }) {
-  return box("check",
+  return box(
+    "check",
     element("span", { class: `grade grade-${grade}` }, GRADES[grade] ?? "For context"),
-    box("", element("h3", {}, question), element("p", {}, finding), note(comparison)));
+    box("", element("h3", {}, question), element("p", {}, finding), note(comparison)),
+  );
 }
 
 // It has no grade, since labels such as ratings need have nothing to do with topics.
@@ -40,15 +49,25 @@ function agreement(grouping) {
   const right = sum(tree.leaves, (leaf) => largest([0, ...tally.sums.get(leaf).values()]));
   return drawCheck({
     question: ["Do the topics follow ", userText(`“${grouping.name}”`), "?"],
-    finding: `Giving each document the commonest label of its topic is right for ${percent(right / total)} of them.`,
-    comparison: `Giving them all the commonest label is right for ${percent(largest(tally.totals) / total)}.`,
+    finding:
+      "Giving each document the commonest label of its topic is right for " +
+      `${percent(right / total)} of them.`,
+    comparison:
+      "Giving them all the commonest label is right for " +
+      `${percent(largest(tally.totals) / total)}.`,
   });
 }
 
 function weakTopics(weak) {
   const { shown, more } = paged("weak topics", weak, 10);
-  return section("Weak topics",
-    note(weak.length ? "Largest first. Choose one to read, merge or drop it." : "No topic shows any of these signs."),
+  return section(
+    "Weak topics",
+    note(
+      weak.length
+        ? "Largest first. Choose one to read, merge or drop it."
+        : "No topic shows any of these signs.",
+    ),
     shown.map((topic) => box("weak", topicRow(topic), note(weaknessesOf(topic).join(" ")))),
-    more);
+    more,
+  );
 }

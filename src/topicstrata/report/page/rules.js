@@ -8,19 +8,24 @@ export class Refusal extends Error {}
 // The run's topics after some edits. A topic's `parts` are the run's topics that it is made of.
 export class Draft {
   constructor(edits) {
-    this.topics = new Map(data.topics.map((topic, part) => [topic.id, { ...topic, parts: [part] }]));
+    this.topics = new Map(
+      data.topics.map((topic, part) => [topic.id, { ...topic, parts: [part] }]),
+    );
+    this.isReshaped = data.isReshaped; // Whether more than names has changed since the fit.
     this.descriptions = edits.map((edit) => this.apply(edit));
   }
 
   // Returns what was done, in words.
   apply(edit) {
-    if (edit?.rename && typeof edit.name === "string") return this.rename(this.get(edit.rename), edit.name);
+    if (edit?.rename && typeof edit.name === "string")
+      return this.rename(this.get(edit.rename), edit.name);
     let description;
     if (Array.isArray(edit?.merge)) description = this.merge(edit.merge.map((id) => this.get(id)));
     else if (edit?.move) description = this.move(this.get(edit.move), this.get(edit.parent));
     else if (edit?.drop) description = this.drop(this.get(edit.drop));
     else throw new Refusal("The page can only rename, merge, move and drop.");
     this.addUp();
+    this.isReshaped = true;
     return description;
   }
 
@@ -34,7 +39,10 @@ export class Draft {
   // The first keeps its id, its name and its parent.
   merge(topics) {
     const [kept, ...others] = topics;
-    if (new Set(topics).size < Math.max(topics.length, 2) || others.some((x) => x.level !== kept.level)) {
+    if (
+      new Set(topics).size < Math.max(topics.length, 2) ||
+      others.some((x) => x.level !== kept.level)
+    ) {
       throw new Refusal("A merge takes two or more different topics of one level.");
     }
     Object.assign(kept, blend(topics));
@@ -47,7 +55,8 @@ export class Draft {
   }
 
   move(topic, parent) {
-    if (parent.level !== topic.level - 1) throw new Refusal("A topic's parent must be one level above it.");
+    if (parent.level !== topic.level - 1)
+      throw new Refusal("A topic's parent must be one level above it.");
     const former = topic.parent;
     topic.parent = parent.id;
     this.prune(former);
@@ -58,7 +67,8 @@ export class Draft {
     const family = (member) => [member, ...this.children(member.id).flatMap(family)];
     for (const member of family(topic)) this.topics.delete(member.id);
     this.prune(topic.parent);
-    if (!this.leaves().length) throw new Refusal(`“${topic.name}” cannot be dropped: no topic would be left.`);
+    if (!this.leaves().length)
+      throw new Refusal(`“${topic.name}” cannot be dropped: no topic would be left.`);
     return `Dropped “${topic.name}”`;
   }
 
@@ -73,7 +83,8 @@ export class Draft {
   addUp() {
     const leaves = this.leaves();
     const total = sum(leaves, (leaf) => leaf.size) || 1;
-    for (const topic of this.topics.values()) topic.size = topic.level < leafLevel ? 0 : topic.size / total;
+    for (const topic of this.topics.values())
+      topic.size = topic.level < leafLevel ? 0 : topic.size / total;
     for (const leaf of leaves) {
       for (let above = leaf; (above = this.topics.get(above.parent));) above.size += leaf.size;
     }
@@ -93,7 +104,7 @@ export class Draft {
   }
 }
 
-// Means that are weighted by size. The page knows only top words, so their weights are close, not exact.
+// Means weighted by size. The page knows only top words, so their weights are close, not exact.
 function blend(topics) {
   const total = sum(topics, (topic) => topic.size + 1e-12);
   const part = (topic) => (topic.size + 1e-12) / total;
@@ -101,7 +112,8 @@ function blend(topics) {
   const weights = new Map();
   for (const topic of topics) {
     topic.words.forEach((word, rank) =>
-      weights.set(word, (weights.get(word) ?? 0) + part(topic) * topic.weights[rank]));
+      weights.set(word, (weights.get(word) ?? 0) + part(topic) * topic.weights[rank]),
+    );
   }
   const words = descending(weights.keys(), (word) => weights.get(word));
   return {
@@ -109,6 +121,8 @@ function blend(topics) {
     parts: topics.flatMap((topic) => topic.parts),
     words,
     weights: words.map((word) => weights.get(word)),
-    ...Object.fromEntries(["coherence", "x", "y"].filter((key) => key in topics[0]).map((key) => [key, mean(key)])),
+    ...Object.fromEntries(
+      ["coherence", "x", "y"].filter((key) => key in topics[0]).map((key) => [key, mean(key)]),
+    ),
   };
 }

@@ -59,17 +59,28 @@ function showMatches(limits = { Topics: N_TOPICS, Excerpts: N_EXCERPTS }, active
     const drawn = items.slice(0, limits[title]).map((item) => draw(item, terms, option));
     const position = nOptions;
     const showMore = () => showMatches({ ...limits, [title]: 4 * limits[title] }, position);
-    return items.length > 0 && element("div", { role: "group", "aria-label": title },
-      element("h3", {}, `${title} (${number(items.length)})`),
-      drawn,
-      items.length > drawn.length && option(showMore, remark(`More ${title.toLowerCase()}…`)));
+    return (
+      items.length > 0 &&
+      element(
+        "div",
+        { role: "group", "aria-label": title },
+        element("h3", {}, `${title} (${number(items.length)})`),
+        drawn,
+        items.length > drawn.length && option(showMore, remark(`More ${title.toLowerCase()}…`)),
+      )
+    );
   };
   const where = hasExcerpts ? "names, top words or excerpts" : "names or top words";
-  const status = topics.length + quotes.length
-    ? isPartial && "Nothing has all of these words. These have some."
-    : `Nothing in this page's ${where} matches “${field.value.trim()}”.`;
-  fill(list, status && element("p", { role: "status" }, status),
-    group("Topics", topics, topicOption), group("Excerpts", quotes, quoteOption));
+  const status =
+    topics.length + quotes.length
+      ? isPartial && "Nothing has all of these words. These have some."
+      : `Nothing in this page's ${where} matches “${field.value.trim()}”.`;
+  fill(
+    list,
+    status && element("p", { role: "status" }, status),
+    group("Topics", topics, topicOption),
+    group("Excerpts", quotes, quoteOption),
+  );
   setOpen(Boolean(field.value.trim()));
   activate(options()[active]);
 }
@@ -77,9 +88,15 @@ function showMatches(limits = { Topics: N_TOPICS, Excerpts: N_EXCERPTS }, active
 function topicOption(topic, terms, option) {
   const isMatch = (word) => spansOf(terms, word).length > 0;
   const words = topic.words.filter((word, rank) => rank < 6 || isMatch(word)).join(", ");
-  return option(() => choose(choosing(topic)),
-    box("row", element("span", { class: "topic" }, swatch(topic), marked(topic.name, terms)), remark(countOf(topic))),
-    note(`${topic.id} · `, marked(words, terms)));
+  return option(
+    () => choose(choosing(topic)),
+    box(
+      "row",
+      element("span", { class: "topic" }, swatch(topic), marked(topic.name, terms)),
+      remark(countOf(topic)),
+    ),
+    note(`${topic.id} · `, marked(words, terms)),
+  );
 }
 
 function quoteOption(quote, terms, option) {
@@ -87,9 +104,11 @@ function quoteOption(quote, terms, option) {
   const [[first]] = [...spansOf(terms.slice(0, 1), quote.text), ...spansOf(terms, quote.text)];
   const [start, end] = [Math.max(0, first - BEFORE), first + AFTER];
   const passage = `${start ? "…" : ""}${quote.text.slice(start, end)}${end < quote.text.length ? "…" : ""}`;
-  return option(() => choose({ topic: topic.id, quote: String(quote.row) }),
+  return option(
+    () => choose({ topic: topic.id, quote: String(quote.row) }),
     element("p", {}, marked(passage, terms)),
-    note(element("span", { class: "topic" }, swatch(topic), userText(topic.name))));
+    note(element("span", { class: "topic" }, swatch(topic), userText(topic.name))),
+  );
 }
 
 function choose(change) {
@@ -100,7 +119,10 @@ function choose(change) {
 function marked(text, terms) {
   const spans = spansOf(terms, text);
   return userText(
-    spans.map(([start, end], place) =>
-      [text.slice(spans[place - 1]?.[1] ?? 0, start), element("mark", {}, text.slice(start, end))]),
-    text.slice(spans.at(-1)?.[1] ?? 0));
+    spans.map(([start, end], place) => [
+      text.slice(spans[place - 1]?.[1] ?? 0, start),
+      element("mark", {}, text.slice(start, end)),
+    ]),
+    text.slice(spans.at(-1)?.[1] ?? 0),
+  );
 }

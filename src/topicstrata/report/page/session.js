@@ -24,11 +24,13 @@ export function makeEdit(edit) {
 }
 
 export function undo() {
-  if (session.edits.length) replaceEdits(session.edits.slice(0, -1), [...session.undone, session.edits.at(-1)]);
+  if (session.edits.length)
+    replaceEdits(session.edits.slice(0, -1), [...session.undone, session.edits.at(-1)]);
 }
 
 export function redo() {
-  if (session.undone.length) replaceEdits([...session.edits, session.undone.at(-1)], session.undone.slice(0, -1));
+  if (session.undone.length)
+    replaceEdits([...session.edits, session.undone.at(-1)], session.undone.slice(0, -1));
 }
 
 export function markSaved() {
@@ -43,14 +45,19 @@ export function discardStale() {
 
 export function openEdits(text) {
   const file = parse(text);
-  if (typeof file?.state !== "string" || !Array.isArray(file.edits)) throw new Refusal("This is not a file of edits.");
+  if (typeof file?.state !== "string" || !Array.isArray(file.edits))
+    throw new Refusal("This is not a file of edits.");
   if (file.state !== data.state) {
     const isSameFit = file.state.split("-")[0] === data.state.split("-")[0];
-    throw new Refusal(isSameFit
-      ? "These edits were made for another state of this run. It has been edited since, or they have been applied."
-      : "These edits were made for another run.");
+    throw new Refusal(
+      isSameFit
+        ? "These edits were made for another state of this run. It has been edited since, " +
+            "or they have been applied."
+        : "These edits were made for another run.",
+    );
   }
-  if (session.edits.length && !isSaved()) throw new Refusal("Save or undo the edits in this page first.");
+  if (session.edits.length && !isSaved())
+    throw new Refusal("Save or undo the edits in this page first.");
   replaceEdits(file.edits, []);
   markSaved();
 }
@@ -74,7 +81,9 @@ function replaceEdits(edits, undone) {
 }
 
 function store() {
-  withStorage((storage) => storage.setItem(STORAGE_KEY, JSON.stringify({ ...session, state: data.state })));
+  withStorage((storage) =>
+    storage.setItem(STORAGE_KEY, JSON.stringify({ ...session, state: data.state })),
+  );
 }
 
 // A page in a notebook, or in a strict browser, has no storage.

@@ -19,14 +19,16 @@ export function addressOf(change) {
 export function go(change) {
   const address = addressOf(change);
   // A page inside a notebook has no address of its own.
-  if (location.protocol !== "about:" && address !== location.hash) history.pushState(null, "", address);
+  if (location.protocol !== "about:" && address !== location.hash)
+    history.pushState(null, "", address);
   Object.assign(place, change);
   redraw(change);
 }
 
 export function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  for (const [key, otherwise] of Object.entries(NOWHERE)) place[key] = address.get(key) ?? otherwise;
+  for (const [key, otherwise] of Object.entries(NOWHERE))
+    place[key] = address.get(key) ?? otherwise;
   redraw();
 }
 

@@ -26,6 +26,7 @@ export function differ(first, second, nTests) {
   const gap = Math.abs(first.share - second.share) - spread / 2;
   const z = gap / Math.sqrt(pooled * (1 - pooled) * spread);
   // The two tails of the normal, by Sampford's bound, which is within 2% where it matters.
-  const chance = (8 * Math.exp(-z * z / 2)) / Math.sqrt(2 * Math.PI) / (3 * z + Math.sqrt(z * z + 8));
+  const chance =
+    (8 * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI) / (3 * z + Math.sqrt(z * z + 8));
   return z > 0 && chance < FALSE_ALARMS / nTests;
 }

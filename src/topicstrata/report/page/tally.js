@@ -1,11 +1,11 @@
 // Documents counted by topic and by label or period, and what changed over time.
 
-import { periods } from "./data.js";
+import { leafLevel, periods } from "./data.js";
 import { tree } from "./session.js";
 import { differ, proportion, sum } from "./statistics.js";
 import { lineage } from "./taxonomy.js";
 
-// A topic's share of each group. A run of 0.1.0 kept no counts, so its cells have only a `share`.
+// A topic's share of each group. A run of format 1 kept no counts, so its cells have only a `share`.
 class Tally {
   constructor(grouping) {
     this.groups = grouping.values.map((_, group) => group);
@@ -15,17 +15,19 @@ class Tally {
       grouping.codes.forEach((group, row) => {
         if (group < 0) return;
         this.totals[group]++;
-        this.add(tree.leafOf[row], group, 1);
+        this.add(tree.topicsOf(row), group, 1);
       });
     } else {
-      for (const [part, shares] of Object.entries(grouping.shares)) {
-        shares.forEach((share, group) => this.add(tree.homes[part], group, share));
-      }
+      grouping.shares.forEach((shares, part) => {
+        const home = tree.homes[part];
+        const topics = tree.isReshaped ? lineage(home?.level === leafLevel && home) : [home];
+        shares.forEach((share, group) => this.add(topics, group, share));
+      });
     }
   }
 
-  add(leaf, group, amount) {
-    for (const topic of lineage(leaf)) {
+  add(topics, group, amount) {
+    for (const topic of topics) {
       const sums = this.sums.get(topic);
       sums.set(group, (sums.get(group) ?? 0) + amount);
     }
@@ -35,7 +37,9 @@ class Tally {
   cell(topic, groups) {
     const [sums, members] = [this.sums.get(topic), [groups].flat()];
     const amount = sum(members, (group) => sums.get(group) ?? 0);
-    return this.totals ? proportion(amount, this.total(members)) : { share: amount / members.length };
+    return this.totals
+      ? proportion(amount, this.total(members))
+      : { share: amount / members.length };
   }
 
   total(groups) {
@@ -50,7 +54,8 @@ class Tally {
   halves() {
     const half = this.total(this.groups) / 2;
     let [cut, before] = [1, this.totals[0]];
-    while (cut < this.groups.length - 1 && before + this.totals[cut] / 2 <= half) before += this.totals[cut++];
+    while (cut < this.groups.length - 1 && before + this.totals[cut] / 2 <= half)
+      before += this.totals[cut++];
     return [this.groups.slice(0, cut), this.groups.slice(cut)];
   }
 }

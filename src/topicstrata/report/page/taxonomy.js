@@ -5,29 +5,40 @@ import { Draft } from "./rules.js";
 import { descending, sum } from "./statistics.js";
 
 // A colour stands for one top-level theme, and for nothing else. The smallest themes share grey.
-const COLOURS = ["#3f7fd0", "#e58a2f", "#3fa069", "#d9596a", "#8c6fd1", "#27a3b3", "#c9a820",
-  "#d673b8", "#8aa63a", "#9a7560", "#2c4c8c", "#8f2d46"];
+const COLOURS = [
+  "#3f7fd0",
+  "#e58a2f",
+  "#3fa069",
+  "#d9596a",
+  "#8c6fd1",
+  "#27a3b3",
+  "#c9a820",
+  "#d673b8",
+  "#8aa63a",
+  "#9a7560",
+  "#2c4c8c",
+  "#8f2d46",
+];
 const GREY = "#98a1ae";
 const colours = new Map();
 
-export function* lineage(topic) {
-  for (let member = topic; member; member = member.above) yield member;
-}
-
-export const isWithin = (topic, ancestor) => [...lineage(topic)].includes(ancestor);
+// A topic and its ancestors.
+export const lineage = (topic) =>
+  topic ? (topic.lineage ??= [topic, ...lineage(topic.above)]) : [];
+export const isWithin = (topic, ancestor) => lineage(topic).includes(ancestor);
 
 export class Taxonomy {
   constructor(edits) {
-    const { topics, descriptions } = new Draft(edits);
-    this.byId = topics;
-    this.descriptions = descriptions;
+    const { topics, descriptions, isReshaped } = new Draft(edits);
+    Object.assign(this, { byId: topics, descriptions, isReshaped });
     this.homes = []; // What each of the run's topics has become. A dropped one has no entry.
     for (const topic of topics.values()) {
       Object.assign(topic, { above: topics.get(topic.parent), count: 0, nPoor: 0, quotes: [] });
       for (const part of topic.parts) this.homes[part] = topic;
     }
     if (documents) this.placeDocuments();
-    for (const topic of topics.values()) topic.share = documents ? topic.count / documents.count : topic.size;
+    for (const topic of topics.values())
+      topic.share = documents ? topic.count / documents.count : topic.size;
     this.arrange(descending(topics.values(), (topic) => topic.share));
     this.placeQuotes();
     this.relations = this.mergeRelations();
@@ -45,19 +56,28 @@ export class Taxonomy {
       if (isCut) this.nUnsure++;
       return undefined;
     });
-    this.leafOf.forEach((leaf, row) => {
-      for (let topic = leaf; topic; topic = topic.above) {
+    for (let row = 0; row < count; row++) {
+      for (const topic of this.topicsOf(row)) {
         topic.count++;
         if (poor) topic.nPoor += poor[row];
       }
-    });
+    }
     this.nUnplaced = sum(this.leafOf, (leaf) => !leaf);
+  }
+
+  // Until its tree is reshaped, a model of format 1 places a document on each level by itself.
+  topicsOf(row) {
+    if (!documents.paths || this.isReshaped) return lineage(this.leafOf[row]);
+    const parts = documents.paths.subarray(row * (leafLevel + 1), (row + 1) * (leafLevel + 1));
+    return Array.from(parts, (part) => this.homes[part]).filter(Boolean);
   }
 
   // Every list of topics has the largest first.
   arrange(topics) {
     this.topics = topics;
-    this.levels = Array.from({ length: leafLevel + 1 }, (_, level) => topics.filter((x) => x.level === level));
+    this.levels = Array.from({ length: leafLevel + 1 }, (_, level) =>
+      topics.filter((x) => x.level === level),
+    );
     this.leaves = this.levels.at(-1);
     for (const topic of topics) topic.below = [];
     for (const topic of topics) topic.above?.below.push(topic);
@@ -65,13 +85,16 @@ export class Taxonomy {
     this.themes = this.levels.find((level) => level.length > 1) ?? this.levels[0];
     // The first tree is the unedited one, so no edit changes a theme's colour.
     if (!colours.size) this.themes.forEach((theme, rank) => colours.set(theme.id, COLOURS[rank]));
-    for (const topic of this.levels.flat()) topic.colour = colours.get(topic.id) ?? topic.above?.colour ?? GREY;
+    for (const topic of this.levels.flat())
+      topic.colour = colours.get(topic.id) ?? topic.above?.colour ?? GREY;
   }
 
   // Best first. A parent takes its leaves' in turn, from the one with most documents.
   placeQuotes() {
     const leafOf = (quote) => this.homes[quote.leaf];
-    const kept = data.quotes.filter(leafOf).sort((a, b) => a.rank - b.rank || leafOf(b).count - leafOf(a).count);
+    const kept = data.quotes
+      .filter(leafOf)
+      .sort((a, b) => a.rank - b.rank || leafOf(b).count - leafOf(a).count);
     for (const quote of kept) {
       for (const topic of lineage(leafOf(quote))) topic.quotes.push(quote);
     }
@@ -85,7 +108,10 @@ export class Taxonomy {
     for (const [first, second, weight] of data.relations) {
       const ends = [this.homes[first], this.homes[second]];
       if (!ends[0] || !ends[1] || ends[0] === ends[1]) continue;
-      const key = ends.map((end) => end.id).sort().join();
+      const key = ends
+        .map((end) => end.id)
+        .sort()
+        .join();
       if (!merged.has(key)) merged.set(key, { ends, weight: 0 });
       merged.get(key).weight += weight * fraction(first) * fraction(second);
     }

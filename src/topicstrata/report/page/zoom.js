@@ -68,13 +68,19 @@ export function steer(surface, camera, draw, onTap) {
     camera.pan(after.middle[0] - before.middle[0], after.middle[1] - before.middle[1]);
     draw();
   });
-  for (const type of ["pointerup", "pointercancel"]) on(type, (event) => pointers.delete(event.pointerId));
+  for (const type of ["pointerup", "pointercancel"])
+    on(type, (event) => pointers.delete(event.pointerId));
   on("dragstart", (event) => event.preventDefault());
   on("click", (event) => {
     if (!hasMoved && !event.target.closest("a")) onTap(...inUnits(event.clientX, event.clientY));
   });
   on("keydown", (event) => {
-    const step = { ArrowLeft: [0.1, 0], ArrowRight: [-0.1, 0], ArrowUp: [0, 0.1], ArrowDown: [0, -0.1] }[event.key];
+    const step = {
+      ArrowLeft: [0.1, 0],
+      ArrowRight: [-0.1, 0],
+      ArrowUp: [0, 0.1],
+      ArrowDown: [0, -0.1],
+    }[event.key];
     const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6 }[event.key];
     if (event.ctrlKey || event.metaKey || event.altKey || !(step || factor)) return;
     event.preventDefault();
