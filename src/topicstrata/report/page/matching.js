@@ -22,7 +22,7 @@ const wordsOf = (text) => fold(text.normalize("NFC")).match(new RegExp(`${LETTER
 // The forms that the run counted as one word, by each of them.
 const FORMS = new Map(
   data.forms
-    .map((forms) => forms.map((form) => wordsOf(form).join(" ")))
+    .map((forms) => forms.map((form) => wordsOf(form).join(" ")).filter(Boolean))
     .flatMap((forms) => forms.map((form) => [form, forms])),
 );
 
@@ -31,10 +31,11 @@ function anyForm(word) {
   const stem = word
     .replace(new RegExp(`(?<=...)(?<!s(?=s$))${ENDINGS}$`), "")
     .replace(/([^aeiouls\d])\1$/, "$1");
-  return `(?:${[word, `${stem}(?:${stem.at(-1)}?${ENDINGS})?`, ...(FORMS.get(word) ?? [])].join("|")})`;
+  const regular = `${stem}(?:${stem.at(-1)}?${ENDINGS})?`;
+  return `(?:${[word, regular, ...(FORMS.get(word) ?? [])].join("|")})`;
 }
 
-// Words that must follow each other. The last may still be being typed, and then matches less surely.
+// Words that must follow each other. The last may be half typed, and then matches less surely.
 class Term {
   constructor(words) {
     const isUnspaced = UNSPACED.test(words.join(""));
@@ -98,31 +99,30 @@ function topicScore(topic, term) {
 
 const quoteScore = (quote, term) => term.score(onceFor(quote, () => fold(quote.text)));
 
-// Those that have every term, best first. If none has, and then `isPartial`, those that have any.
-export function findMatches(query) {
-  const terms = termsOf(query);
-  if (!terms.length) return { topics: [], quotes: [] };
-  const named = tree.byId.get(query.trim().toUpperCase());
-  if (named) return { topics: [named], quotes: [], terms };
+// The items that have every term, best first. If none has, those that have any, and `isPartial`.
+function bestMatches(items, score, terms, phrase) {
+  const found = items
+    .map((item) => ({ item, scores: terms.map((term) => score(item, term)).filter(Boolean) }))
+    .filter(({ scores }) => scores.length);
+  const complete = found.filter(({ scores }) => scores.length === terms.length);
+  const kept = complete.length ? complete : found;
+  for (const match of kept) match.total = sum(match.scores) + score(match.item, phrase);
+  const ranked = descending(kept, ({ total }) => total).map(({ item }) => item);
+  return { items: ranked, isPartial: !complete.length };
+}
 
+export function findMatches(query) {
+  const [terms, none] = [termsOf(query), { items: [] }];
+  const named = tree.byId.get(query.trim().toUpperCase());
+  if (named || !terms.length)
+    return { topics: named ? { items: [named] } : none, quotes: none, terms };
   const phrase = new Term(wordsOf(query));
   const quotable = data.quotes.filter((quote) => quote.text && tree.homes[quote.leaf]);
-  const ranked = (items, score, nNeeded) => {
-    const totals = new Map();
-    for (const item of items) {
-      const scores = terms.map((term) => score(item, term)).filter(Boolean);
-      if (scores.length >= nNeeded) totals.set(item, sum(scores) + score(item, phrase));
-    }
-    return descending(totals.keys(), (item) => totals.get(item));
-  };
-  const having = (nNeeded) => ({
-    topics: ranked(tree.topics, topicScore, nNeeded),
-    quotes: ranked(quotable, quoteScore, nNeeded),
-    isPartial: nNeeded < terms.length,
+  return {
+    topics: bestMatches(tree.topics, topicScore, terms, phrase),
+    quotes: bestMatches(quotable, quoteScore, terms, phrase),
     terms: [phrase, ...terms],
-  });
-  const found = having(terms.length);
-  return found.topics.length + found.quotes.length ? found : having(1);
+  };
 }
 
 // The [start, end] of each term's first match in a text, in order and without overlaps.

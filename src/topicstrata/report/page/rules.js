@@ -1,4 +1,4 @@
-// The rules of an edit. They repeat those of `taxonomy/edits.py`, and a test holds the two together.
+// The rules of an edit. They repeat `taxonomy/edits.py`, and a test holds the two together.
 
 import { data, leafLevel } from "./data.js";
 import { descending, sum } from "./statistics.js";

@@ -51,35 +51,34 @@ function activate(option) {
 }
 
 function showMatches(limits = { Topics: N_TOPICS, Excerpts: N_EXCERPTS }, active = 0) {
-  const { topics, quotes, terms, isPartial } = findMatches(field.value);
+  const { topics, quotes, terms } = findMatches(field.value);
   let nOptions = 0;
   const option = (onclick, ...children) =>
     element("div", { role: "option", id: `match-${nOptions++}`, onclick }, children);
-  const group = (title, items, draw) => {
+  const group = (title, { items, isPartial }, draw) => {
+    if (!items.length) return null;
     const drawn = items.slice(0, limits[title]).map((item) => draw(item, terms, option));
     const position = nOptions;
     const showMore = () => showMatches({ ...limits, [title]: 4 * limits[title] }, position);
-    return (
-      items.length > 0 &&
-      element(
-        "div",
-        { role: "group", "aria-label": title },
-        element("h3", {}, `${title} (${number(items.length)})`),
-        drawn,
-        items.length > drawn.length && option(showMore, remark(`More ${title.toLowerCase()}…`)),
-      )
+    return element(
+      "div",
+      { role: "group", "aria-label": title },
+      element("h3", {}, title, isPartial && " with only some words", ` (${number(items.length)})`),
+      drawn,
+      items.length > drawn.length && option(showMore, remark(`More ${title.toLowerCase()}…`)),
     );
   };
+  const groups = [
+    ["Topics", topics, topicOption],
+    ["Excerpts", quotes, quoteOption],
+  ];
+  if (topics.isPartial && !quotes.isPartial) groups.reverse();
   const where = hasExcerpts ? "names, top words or excerpts" : "names or top words";
-  const status =
-    topics.length + quotes.length
-      ? isPartial && "Nothing has all of these words. These have some."
-      : `Nothing in this page's ${where} matches “${field.value.trim()}”.`;
+  const nothing = `Nothing in this page's ${where} matches “${field.value.trim()}”.`;
   fill(
     list,
-    status && element("p", { role: "status" }, status),
-    group("Topics", topics, topicOption),
-    group("Excerpts", quotes, quoteOption),
+    groups.map((each) => group(...each)),
+    !nOptions && element("p", { role: "status" }, nothing),
   );
   setOpen(Boolean(field.value.trim()));
   activate(options()[active]);
@@ -103,10 +102,10 @@ function quoteOption(quote, terms, option) {
   const topic = tree.homes[quote.leaf];
   const [[first]] = [...spansOf(terms.slice(0, 1), quote.text), ...spansOf(terms, quote.text)];
   const [start, end] = [Math.max(0, first - BEFORE), first + AFTER];
-  const passage = `${start ? "…" : ""}${quote.text.slice(start, end)}${end < quote.text.length ? "…" : ""}`;
+  const passage = [start > 0 && "…", quote.text.slice(start, end), end < quote.text.length && "…"];
   return option(
     () => choose({ topic: topic.id, quote: String(quote.row) }),
-    element("p", {}, marked(passage, terms)),
+    element("p", {}, marked(passage.filter(Boolean).join(""), terms)),
     note(element("span", { class: "topic" }, swatch(topic), userText(topic.name))),
   );
 }

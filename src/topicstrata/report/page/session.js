@@ -1,4 +1,4 @@
-// The reader's edits: making and undoing them, and keeping them in the browser until they are applied.
+// The reader's edits: made, undone, and kept in the browser until they are applied.
 
 import { data } from "./data.js";
 import { Refusal } from "./rules.js";

@@ -5,7 +5,7 @@ import { tree } from "./session.js";
 import { differ, proportion, sum } from "./statistics.js";
 import { lineage } from "./taxonomy.js";
 
-// A topic's share of each group. A run of format 1 kept no counts, so its cells have only a `share`.
+// A topic's share of each group. A run of format 1 kept no counts, so its cells lack them.
 class Tally {
   constructor(grouping) {
     this.groups = grouping.values.map((_, group) => group);
@@ -69,7 +69,7 @@ export function tallyOf(grouping) {
   return ofTree.get(grouping);
 }
 
-// From the earlier documents to the later. `direction` is 1 or −1 only if chance does not explain it.
+// From the earlier documents to the later. `direction` is 0 if chance may explain it.
 export function changeOf(topic) {
   const tally = tallyOf(periods);
   if (!tally.totals) return null;

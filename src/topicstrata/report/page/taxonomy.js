@@ -1,4 +1,4 @@
-// The tree that the views show: the topics after the edits, with their documents, quotes and colours.
+// The tree that the views show: the edited topics, with their documents, quotes and colours.
 
 import { data, documents, leafLevel } from "./data.js";
 import { Draft } from "./rules.js";
