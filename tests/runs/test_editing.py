@@ -125,6 +125,20 @@ def test_an_edit_imports_no_model(run):
     assert "L1-0" not in table(run / "topics.csv")["id"].tolist()
 
 
+def test_apply_gives_the_same_table_in_batches_and_for_unreadable_texts(
+    run, source, tmp_path, monkeypatch
+):
+    rows = pd.concat([pd.read_csv(source, dtype=str)] * 10)
+    rows.iloc[1024:2048, 1] = "?"
+    rows.to_csv(tmp_path / "long.csv", index=False)
+    topicstrata("apply", run, tmp_path / "long.csv", "--out", tmp_path / "whole.csv")
+    monkeypatch.setattr("topicstrata.data.readers.documents.ROWS_PER_BATCH", 1000)
+    topicstrata("apply", run, tmp_path / "long.csv", "--out", tmp_path / "parts.csv")
+    whole, parts = (pd.read_csv(tmp_path / name) for name in ("whole.csv", "parts.csv"))
+    pd.testing.assert_frame_equal(parts, whole, atol=1e-4)
+    assert len(parts) == 2400
+
+
 def test_apply_says_what_grew_and_shrank(run, tmp_path, capsys):
     topicstrata("edit", run, "--rename", leaf_of(run, 2), "Refunds")
     later = reviews(200, 1, ("refund", "refund", "late", "damaged", "battery", "screen", "refund"))

@@ -106,7 +106,10 @@ def test_a_change_that_is_cut_short_is_completed_by_the_next_command(
         patch.setattr(Path, "replace", dying)
         topicstrata("edit", run, "--drop", "L1-0")
     topicstrata("apply", run, source, "--out", tmp_path / "new.csv")
-    assert contents(run) == contents(whole)
+    found, expected = contents(run), contents(whole)
+    assert found.keys() == expected.keys()
+    differing = {name for name in found if found[name] != expected[name]}
+    assert differing == {"input.json", ".written.json"}  # They record where the run is.
 
 
 def test_excerpts_once_removed_stay_out_until_asked_for(run):

@@ -20,6 +20,7 @@ from topicstrata.runs.folder import RESULTS, RunFolder
 from topicstrata.runs.origin import Origin
 from topicstrata.runs.training import Training
 from topicstrata.support.terminal import say
+from topicstrata.taxonomy.tables import notes
 
 SHORT_TEXT = 20  # Distinct known words, in the median document.
 ADVISED_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -46,7 +47,7 @@ def fit(options: Namespace) -> None:
         training.publish(run := training.learn())
     assert run.results is not None
     screens.show_top(run.taxonomy, placed := run.results.placement(run.taxonomy))
-    screens.show_notes(run.taxonomy, run.results.places, placed)
+    screens.show_notes(notes(run.taxonomy, run.results.places, placed).value_counts(), len(corpus))
     if model_class(plan.model).takes_document_vectors:
         _advise_encoder(corpus)
     screens.show_next_steps(folder.path, run.taxonomy.topics[0].id)

@@ -58,6 +58,15 @@ def to_apply(
     return _with_vectors(corpus, X, encoder, vectors, width, verbose)
 
 
+def batches_to_apply(documents: Documents, fitted: Fitted, vectors: Any) -> Iterator[Corpus]:
+    """The user's own vectors are held whole, so with them there is one batch."""
+    if vectors is not None:
+        yield to_apply(documents, fitted, vectors)
+        return
+    for ids, texts in documents.batches():
+        yield replace(to_apply(texts, fitted, verbose=True), ids=np.array(ids, object))
+
+
 def counted_for(X: Any, fitted: Fitted) -> Corpus:
     """In the model's words, with no vectors made."""
     if isinstance(X, Corpus):

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+NO_CLUSTERS = -2
 POOR_FIT = 0.1  # Below it, a document fits no topic.
 LARGE_CORPUS = 500_000
 
@@ -18,7 +19,7 @@ class Places:
     shares: np.ndarray  # (n_documents, n_kept)
     path: np.ndarray  # (n_documents, n_levels)
     path_shares: np.ndarray  # (n_documents, n_levels)
-    cluster: np.ndarray  # (n_documents,) −1 if the model has none.
+    cluster: np.ndarray  # (n_documents,) NO_CLUSTERS throughout, if the model has none.
     fit: np.ndarray  # (n_documents,) from 0 to 1, or NaN.
 
     @staticmethod

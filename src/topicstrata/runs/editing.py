@@ -11,7 +11,6 @@ from topicstrata.runs.origin import Origin, documents_again
 from topicstrata.runs.run import Run
 from topicstrata.taxonomy.edit_files import with_edits
 from topicstrata.taxonomy.edits import Edit
-from topicstrata.taxonomy.placement import leaf_splits
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -30,21 +29,14 @@ class Editor:
 
     def showing(self, taxonomy: Taxonomy) -> Run:
         """The run, with results that can follow this tree."""
-        if (results := self.run.results) is not None:
-            is_unseen = set(leaf_splits(taxonomy)) - set(results.sides)
-            if is_unseen or (taxonomy.is_reshaped and not self._has_next_best(results)):
-                results = self._whole.following(taxonomy, self._corpus, results.has_excerpts)
+        if (results := self.run.results) is not None and not results.can_follow(taxonomy):
+            results = self._whole.following(taxonomy, self._corpus, results.has_excerpts)
         return replace(self.run, taxonomy=taxonomy, results=results)
 
     def _split(self, taxonomy: Taxonomy, topic: str) -> Edit:
         from topicstrata.taxonomy.splitting import split
 
         return split(taxonomy, topic, self._corpus, self._whole.places)
-
-    def _has_next_best(self, results: Results) -> bool:
-        return (
-            results.places.ranked.shape[1] > 1 or self.run.taxonomy.fitted.hierarchy.sizes[-1] == 1
-        )
 
     @cached_property
     def _corpus(self) -> "Corpus":
@@ -60,7 +52,7 @@ class Editor:
     def _whole(self) -> Results:
         """The results, with each document's next best leaves, which format 1 did not keep."""
         results, fitted = self.run.results, self.run.taxonomy.fitted
-        if results is not None and self._has_next_best(results):
+        if results is not None and results.knows_next_best(self.run.taxonomy):
             return results
         from topicstrata.fitting.inference import survey
         from topicstrata.fitting.inputs import to_apply

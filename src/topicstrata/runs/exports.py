@@ -43,13 +43,13 @@ def check_target(out: Path, overwrite: bool, folder: RunFolder, inputs: Iterable
         raise InputError(f"{out} exists. Choose another name, or add --overwrite.")
 
 
-def write_table(table: pl.DataFrame, out: Path) -> list[str]:
-    """Returns what the user should know of it."""
+def write_tables(parts: Iterable[pl.DataFrame], out: Path) -> list[str]:
+    """As one table. Returns what the user should know of it."""
     if not _is_workbook(out):
-        write_csv(table, out)
+        write_csv(parts, out)
         return []
     with workbook(out) as book:
-        book.table("Documents", table, texts=["id"])
+        book.table("Documents", pl.concat(parts), texts=["id"])
         return book.caveats()
 
 
@@ -67,7 +67,7 @@ def export_run(
         documents = documents.filter((placed.topics == top).any(1))
     wrote = f"Wrote {len(documents):,} documents to {out}"
     if not _is_workbook(out):
-        write_csv(documents, out, for_excel=True)
+        write_csv([documents], out, for_excel=True)
         return [wrote]
     again = prose(excerpts(rows["text"][[quote.row for quote in results.quotes]].to_list()))
     texts = {x.row: x.text or text for x, text in zip(results.quotes, again, strict=True)}

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from topicstrata.errors import InputError
-from topicstrata.fitting.places import Places
+from topicstrata.fitting.places import NO_CLUSTERS, Places
 from topicstrata.support.files import read_json, write_json
 from topicstrata.taxonomy.results import Quote, Results
 from topicstrata.taxonomy.tree import Taxonomy
@@ -70,7 +70,7 @@ def _format_1(
     indices = pl.col(r"^topic_\d+$").str.extract(r"-(\d+)").cast(pl.Int16).fill_null(-1)
     path = table.select(indices).to_numpy()
     shares = table.select(pl.col(r"^share_\d+$").cast(pl.Float32).fill_null(0)).to_numpy()
-    cluster = table.get_column("cluster", default=pl.repeat(None, len(table), eager=True))
+    cluster = table.get_column("cluster", default=pl.repeat(NO_CLUSTERS, len(table), eager=True))
     places = Places(
         path[:, -1:],
         shares[:, -1:],

@@ -22,6 +22,13 @@ from topicstrata.taxonomy.tables import document_table, topic_table
 from topicstrata.taxonomy.tree import Taxonomy
 
 
+def finished_taxonomy(folder: RunFolder) -> Taxonomy:
+    folder.settle()
+    if folder.identity() and not folder.is_finished:
+        raise InputError(f"The run in {folder.path} has not finished. Fit again to resume it.")
+    return Taxonomy.load(folder.model)
+
+
 @dataclass(frozen=True)
 class Run:
     """A taxonomy, and what its folder says of the documents.
@@ -57,10 +64,7 @@ class Run:
 
     @classmethod
     def open(cls, folder: RunFolder) -> Self:
-        folder.settle()
-        if folder.identity() and not folder.is_finished:
-            raise InputError(f"The run in {folder.path} has not finished. Fit again to resume it.")
-        taxonomy = Taxonomy.load(folder.model)
+        taxonomy = finished_taxonomy(folder)
         if not folder.is_finished:
             return cls(folder.path, taxonomy, None, None, {}, False)
         results, page = records.read(folder.path, taxonomy)
@@ -68,9 +72,6 @@ class Run:
         return cls(
             folder.path, taxonomy, results, origin, page["layout"], page["excerpts"], page["state"]
         )
-
-    def input_files(self) -> list[Path]:
-        return [Path(path) for path in self.origin.source.paths] if self.origin else []
 
     def check_rows(self, n_rows: int) -> None:
         if self.results is not None and n_rows != len(self.results.ids):
@@ -114,7 +115,7 @@ class Run:
                 document_table(self.taxonomy, results.ids, results.places, placed),
             )
             for table, name in zip(tables, TABLES, strict=True):
-                write_csv(pl.from_pandas(table), folder / name)
+                write_csv([pl.from_pandas(table)], folder / name)
 
     def publish(self, folder: RunFolder, model: bool, figures: str | None = None) -> None:
         """Replace what the held folder shows, with any figures that it has."""

@@ -1,6 +1,7 @@
 """What the commands tell the user."""
 
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,10 @@ from rich.text import Text
 from rich.tree import Tree
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.fitting.places import Places
 from topicstrata.support.terminal import plain, say
 from topicstrata.taxonomy.drift import changed
 from topicstrata.taxonomy.edits import Topic
 from topicstrata.taxonomy.placement import Placement, census
-from topicstrata.taxonomy.tables import notes
 from topicstrata.taxonomy.tree import Taxonomy
 
 N_LINES = 24  # Of the tree's top, so that it and what follows fit one screen.
@@ -53,9 +52,10 @@ def show_top(taxonomy: Taxonomy, placed: Placement) -> None:
     Console().print(top, "")
 
 
-def show_notes(taxonomy: Taxonomy, places: Places, placed: Placement) -> None:
-    n_unread, n_unfit = notes(taxonomy, places, placed).value_counts()
-    unfit = f"{n_unfit:,} ({n_unfit / max(len(places), 1):.0%}) fit no topic"
+def show_notes(counts: Iterable[int], n_documents: int) -> None:
+    """From how many documents have each of the `NOTES`."""
+    n_unread, n_unfit = counts
+    unfit = f"{n_unfit:,} ({n_unfit / max(n_documents, 1):.0%}) fit no topic"
     say(f"Of the documents, {unfit} and {n_unread:,} had no known word.")
 
 

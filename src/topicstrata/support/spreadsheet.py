@@ -1,5 +1,6 @@
 """Tables written for a spreadsheet to open."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -10,19 +11,22 @@ from topicstrata.support.files import atomic
 FORMULA, SIGNED_NUMBER = r"^\s*[=+\-@]", r"^[+-](\d+\.?\d*|\.\d+)$"
 
 
-def write_csv(table: pl.DataFrame, path: Path, for_excel: bool = False) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it.
+def write_csv(parts: Iterable[pl.DataFrame], path: Path, for_excel: bool = False) -> None:
+    """One table, given in parts. Excel takes it for UTF-8 only if it has a byte-order mark."""
+    with atomic(path) as draft, draft.open("wb") as file:
+        for number, part in enumerate(parts):
+            _safe(part).sink_csv(
+                file, include_header=not number, include_bom=for_excel and not number
+            )
 
-    Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-    """
+
+def _safe(table: pl.DataFrame) -> pl.LazyFrame:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     headers = pl.DataFrame({"name": table.columns}).select(_guarded()).to_series().fill_null("")
     rounded = columns.float().cast(pl.Float64).round_sig_figs(6).fill_nan(None)
     plain = table.lazy().with_columns(columns.categorical().cast(pl.String))
-    safe = plain.with_columns(_guarded(), rounded).rename(
-        dict(zip(table.columns, headers, strict=True))
-    )
-    with atomic(path) as draft, draft.open("wb") as file:
-        safe.sink_csv(file, include_bom=for_excel)
+    renamed = dict(zip(table.columns, headers, strict=True))
+    return plain.with_columns(_guarded(), rounded).rename(renamed)
 
 
 def _guarded() -> pl.Expr:

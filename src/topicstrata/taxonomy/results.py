@@ -9,7 +9,7 @@ import numpy as np
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitting.places import Places
 from topicstrata.taxonomy.periods import Periods, periods
-from topicstrata.taxonomy.placement import Placement, place, route, sides_of
+from topicstrata.taxonomy.placement import Placement, leaf_splits, place, route, sides_of
 from topicstrata.taxonomy.tree import Taxonomy
 
 QUOTES_PER_LEAF = 12
@@ -75,6 +75,15 @@ class Results:
             quotes[int(row)] = Quote(int(row), n_chosen[leaves[row]], text if excerpts else None)
             n_chosen[leaves[row]] += 1
         return replace(self, sides=self.sides | sides, quotes=list(quotes.values()))
+
+    def knows_next_best(self, taxonomy: Taxonomy) -> bool:
+        """A run of format 1 kept only each document's best leaf."""
+        return self.places.ranked.shape[1] > 1 or taxonomy.fitted.hierarchy.sizes[-1] == 1
+
+    def can_follow(self, taxonomy: Taxonomy) -> bool:
+        """Whether these results can be placed in that tree without the documents."""
+        has_sides = set(leaf_splits(taxonomy)) <= set(self.sides)
+        return has_sides and (self.knows_next_best(taxonomy) or not taxonomy.is_reshaped)
 
     def placement(self, taxonomy: Taxonomy) -> Placement:
         return place(taxonomy, self.places, self.sides)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicstrata.fitting.places import POOR_FIT, Places
+from topicstrata.fitting.places import NO_CLUSTERS, POOR_FIT, Places
 from topicstrata.taxonomy.placement import Placement, census
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -56,7 +56,7 @@ def document_table(
         columns[f"topic_{level}"] = pd.Categorical.from_codes((topics - start).clip(min=-1), own)
         columns[f"share_{level}"] = np.where(has_topic, placed.shares[:, level], np.nan)
         start += len(own)
-    if (places.cluster >= 0).any():
+    if (places.cluster != NO_CLUSTERS).all():
         columns["cluster"] = pd.arrays.IntegerArray(places.cluster.astype("i4"), places.cluster < 0)
     columns["note"] = notes(taxonomy, places, placed)
     columns["name"] = names_of(taxonomy, placed.topics[:, -1])

@@ -16,9 +16,11 @@ from topicstrata.data.readers.columns import Columns
 from topicstrata.data.readers.dates import check_date_format, parse_dates
 from topicstrata.data.readers.formats import open_table
 from topicstrata.data.readers.source import HUB_PREFIX, Source
+from topicstrata.data.readers.streams import MAX_CHARACTERS
 from topicstrata.data.readers.table import Chunk, counted, key, listed
 from topicstrata.errors import InputError
 
+ROWS_PER_BATCH = 131_072
 MAX_NOTES = 12  # Sentences on single files, however many files there are.
 
 
@@ -30,6 +32,7 @@ class Noted:
     excerpts: list[str] = field(default_factory=list)
     dates: list[str] = field(default_factory=list)
     groups: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    n_rows: int = 0
     n_empty: int = 0
     damaged: list[str] = field(default_factory=list)  # The ids of texts with undecodable bytes.
 
@@ -51,11 +54,26 @@ class Documents:
 
     def __iter__(self) -> Iterator[str]:
         if self._noted is None:
-            yield from self._first_pass()
+            for _, texts in self._first_pass(keeps_rows=True):
+                yield from texts
             return
         for table, columns in self.parts:
             for chunk in table.read(columns.text):
                 yield from _joined(chunk)
+
+    def batches(self) -> Iterator[tuple[list[str], list[str]]]:
+        """Ids and texts, in flat memory. Afterwards there is an `account`, but no `fields`."""
+        ids: list[str] = []
+        texts: list[str] = []
+        size = 0
+        for more_ids, more in self._first_pass(keeps_rows=False):
+            if len(texts) >= ROWS_PER_BATCH or size > MAX_CHARACTERS:
+                yield ids, texts
+                ids, texts, size = [], [], 0
+            ids += more_ids
+            texts += more
+            size += sum(map(len, more))
+        yield ids, texts
 
     def fields(self) -> dict[str, Any]:
         """What is known beside the texts, as fields of a `Corpus`."""
@@ -75,7 +93,7 @@ class Documents:
         noted, dates, tables = self.noted, self._dates, [table for table, _ in self.parts]
         noun = "document" if all(table.is_plain for table in tables) else "row"
         origin = counted(len(tables), "file") if tables[1:] else tables[0].name
-        sentences = [f"Read {counted(len(noted.ids), noun)} from {origin}."]
+        sentences = [f"Read {counted(noted.n_rows, noun)} from {origin}."]
         if noun == "row":
             roles = {role: listed(names, 6) for role, names in self._roles().items() if names}
             others = "".join(f"; the {role}s in {roles[role]}" for role in list(roles)[1:])
@@ -146,7 +164,7 @@ class Documents:
         assert self._noted is not None
         return self._noted
 
-    def _first_pass(self) -> Iterator[str]:
+    def _first_pass(self, keeps_rows: bool) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
         from topicstrata.data.excerpts import excerpts
 
         noted = Noted()
@@ -163,15 +181,17 @@ class Documents:
                 cells: dict[Any, Sequence[str]] = dict(zip(positions, chunk, strict=True))
                 blank = [""] * len(texts)
                 ids = cells.get(columns.id) or [f"{prefix}{next(numbers)}" for _ in texts]
-                noted.ids += ids
-                noted.excerpts += excerpts(texts)
-                noted.dates += _tidy(cells.get(columns.date, blank))
-                for asked, name in labels.items():
-                    noted.groups[name] += _tidy(cells.get(columns.labels.get(asked), blank))
+                if keeps_rows:
+                    noted.ids += ids
+                    noted.excerpts += excerpts(texts)
+                    noted.dates += _tidy(cells.get(columns.date, blank))
+                    for asked, name in labels.items():
+                        noted.groups[name] += _tidy(cells.get(columns.labels.get(asked), blank))
+                noted.n_rows += len(texts)
                 noted.n_empty += texts.count("") + sum(map(str.isspace, texts))
                 if not all(map(str.isascii, texts)):
                     noted.damaged += (x for x, y in zip(ids, texts, strict=True) if "\ufffd" in y)
-                yield from texts
+                yield ids, texts
         self._noted = noted
 
     @cached_property
