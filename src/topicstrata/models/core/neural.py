@@ -21,6 +21,7 @@ from topicstrata.models.core.divergence import REMEDY, refuse_collapse, refuse_d
 from topicstrata.models.core.training import train
 
 VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
+SETTLING_STEPS = 200  # Even at a model's own learning rate, its first steps can overshoot.
 
 
 @dataclass
@@ -70,7 +71,9 @@ class NeuralModel(Model, LightningModule):
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
         train(self, CountsDataModule(counts, batch_size, job.seed, validation), self.n_epochs, job)
         mean_length = counts.sum(dtype=np.float64) / counts.shape[0]
-        refuse_divergence(self._untrained_loss, self.history[-1]["loss"] / mean_length)
+        has_settled = len(self.history) * (counts.shape[0] // batch_size) >= SETTLING_STEPS
+        if has_settled or self.options.learning_rate > type(self.options).learning_rate:
+            refuse_divergence(self._untrained_loss, self.history[-1]["loss"] / mean_length)
         with torch.no_grad():
             refuse_collapse(self.eval().hierarchy().topic_word[-1], counts)
 
