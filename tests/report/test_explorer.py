@@ -143,6 +143,8 @@ def test_a_flat_model_reaches_every_topic_and_label(visit):
     expect(last).to_contain_text("Other (31 labels)")
     expect(last).to_contain_text(re.compile(r"other \d+%"))
     button(page, "Show 31 more").click()
+    expect(page.locator(".group").nth(20)).to_be_in_viewport()
+    expect(page.locator(".group:nth-of-type(n+21):nth-of-type(-n+22) :focus")).to_have_count(1)
     name, count = flat.topics[smallest].name, (leaves == smallest).sum()
     expect(last).to_contain_text(f"{name} {count} · 100%")
     page.get_by_label("Find a label").click()

@@ -80,14 +80,19 @@ def _tree(topics: list[Summary], path: Path) -> None:
 
 
 def _map(topics: list[Summary], path: Path) -> None:
-    side = max(7, 1.6 * len(topics) ** 0.5)
+    """The leaves, coloured by their top-level topics."""
+    colours: dict[str, str] = {}
+    for number, topic in enumerate(topics):
+        colours[topic["id"]] = colours.get(topic["parent"], f"C{number}")
+    leaves = [topic for topic in topics if topic["level"] == topics[-1]["level"]]
+    side = max(7, 1.6 * len(leaves) ** 0.5)
     with figure(path, (side, side)) as axes:
-        places = [(topic["x"], 1 - topic["y"]) for topic in topics]  # The same way up as the page.
+        places = [(leaf["x"], 1 - leaf["y"]) for leaf in leaves]  # The same way up as the page.
         x, y = np.transpose(places)
-        axes.scatter(x, y, c=[f"C{topic['level']}" for topic in topics], s=14)
-        for topic, place in zip(topics, places, strict=True):
-            name = _wrapped(topic["name"])
-            axes.annotate(name, place, (4, 0), textcoords="offset points", size=5, va="center")
+        axes.scatter(x, y, c=[colours[leaf["id"]] for leaf in leaves], s=30)
+        for leaf, place in zip(leaves, places, strict=True):
+            name = _wrapped(leaf["name"])
+            axes.annotate(name, place, (5, 0), textcoords="offset points", size=6, va="center")
         axes.set_axis_off()
 
 

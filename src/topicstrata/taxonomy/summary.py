@@ -5,6 +5,7 @@ documents itself, so that its counts can follow a reader's edits.
 """
 
 import math
+import re
 import unicodedata
 import zlib
 from base64 import b64encode
@@ -17,6 +18,7 @@ import pandas as pd
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.places import POOR_FIT
 from topicstrata.hierarchy import strongest
+from topicstrata.report.figures import N_RELATIONS
 from topicstrata.report.layout import topic_map
 from topicstrata.taxonomy.placement import route
 from topicstrata.taxonomy.results import Results
@@ -25,8 +27,9 @@ from topicstrata.taxonomy.tree import Taxonomy
 N_WORDS, N_RELATED, N_CURVE_POINTS = 30, 8, 200
 # These two keep the page under 10 MB.
 MOST_RANKED = 1_600_000  # Entries in the documents' lists of their best leaves.
-MOST_QUOTE_BYTES = 4_500_000
+MOST_QUOTE_BYTES = 4_000_000
 QUOTE_OVERHEAD = 60  # Bytes of JSON around a quote's id and text.
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 NUDGE = 0.01  # Between topics that would lie on one point of the map, as the parts of a split do.
 
 
@@ -91,12 +94,13 @@ def _forms(fitted: Fitted, topics: list[dict[str, Any]]) -> list[list[str]]:
 
 
 def _relations(taxonomy: Taxonomy) -> list[tuple[int, int, float]]:
-    """Each topic's strongest, as (topic, other, weight)."""
+    """Each level's strongest and each topic's, as (topic, other, weight)."""
     relations = []
     for level in range(taxonomy.n_levels):
         if (weights := taxonomy.relations(level)) is not None:
             start = taxonomy.numbers[taxonomy.level(level)[0].id]
-            is_kept = np.zeros(weights.shape, bool)
+            # The matrix holds each relation twice.
+            is_kept = weights >= np.sort(weights, axis=None)[-2 * N_RELATIONS :][0]
             np.put_along_axis(is_kept, strongest(weights, N_RELATED), True, 1)
             pairs = np.argwhere(np.triu((is_kept | is_kept.T) & (weights > 0), 1)).tolist()
             relations += [(start + a, start + b, _rounded(weights[a, b])) for a, b in pairs]
@@ -156,12 +160,16 @@ def _quotes(taxonomy: Taxonomy, results: Results) -> list[dict[str, Any]]:
     for (row, rank, text), leaf in zip(pool, leaves, strict=True):
         if leaf < 0:
             continue
-        own_id, text = str(results.ids[row]), text and unicodedata.normalize("NFC", text)
+        own_id, text = str(results.ids[row]), text and _printable(text)
         room -= len(f"{own_id}{text}".encode()) + QUOTE_OVERHEAD
         if room < 0:
             break
         quotes.append({"leaf": leaf, "row": row, "rank": rank, "id": own_id, "text": text})
     return quotes
+
+
+def _printable(text: str) -> str:
+    return unicodedata.normalize("NFC", CONTROL_CHARACTERS.sub(" ", text))
 
 
 def _packed(array: np.ndarray, dtype: str) -> str:

@@ -1,23 +1,29 @@
 // A drawing replaces the page's elements. A bookmark finds the new one that has an old one's key.
 
+const CONTROLS = "a:not([tabindex]), button:not(:disabled), select, input";
+
 export class Bookmark {
   constructor(node) {
     this.region = node?.closest("#view, #topic, #tabs, #edits");
-    this.key = this.region && node.dataset.key;
-    if (!this.key) return;
-    this.rank = this.candidates().indexOf(node);
+    if (!this.region) return;
+    // A button for more stands for the first of what it shows, which takes its place.
+    this.key = !node.matches(".more") && node.dataset.key;
+    this.rank = this.sameKey().indexOf(node);
+    this.position = this.all(CONTROLS).indexOf(node);
     this.top = node.getBoundingClientRect().top;
     this.caret = node.selectionStart;
   }
 
-  candidates() {
-    const keyed = [...this.region.querySelectorAll("[data-key]:not(:disabled)")];
-    return keyed.filter((node) => node.dataset.key === this.key);
+  all(selector) {
+    return [...(this.region?.querySelectorAll(selector) ?? [])];
+  }
+
+  sameKey() {
+    return this.all("[data-key]:not(:disabled)").filter((node) => node.dataset.key === this.key);
   }
 
   find() {
-    const candidates = this.key ? this.candidates() : [];
-    return candidates[this.rank] ?? candidates[0];
+    return this.sameKey()[this.rank] ?? this.sameKey()[0];
   }
 
   // Puts it back at the height of the window where it was.
@@ -26,11 +32,11 @@ export class Bookmark {
     if (node) scrollBy(0, node.getBoundingClientRect().top - this.top);
   }
 
-  // Returns whether it is still there.
+  // Gives the focus to it, or else to what has taken its place. Returns whether anything has it.
   restoreFocus() {
-    const node = this.find();
+    const node = this.find() ?? this.all(CONTROLS)[this.position];
     node?.focus({ preventScroll: true });
-    if (this.caret != null) node?.setSelectionRange(this.caret, this.caret);
+    if (this.caret != null) this.find()?.setSelectionRange(this.caret, this.caret);
     return Boolean(node);
   }
 }

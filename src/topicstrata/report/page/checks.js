@@ -1,7 +1,7 @@
 // Whether the fit can be trusted, and which topics are weak. The bounds are rules of thumb.
 
 import { data, documents } from "./data.js";
-import { number, percent, plural } from "./dom.js";
+import { decimal, number, percent, plural } from "./dom.js";
 import { tree } from "./session.js";
 import { sum } from "./statistics.js";
 
@@ -42,7 +42,7 @@ export function weaknessesOf(topic) {
   const twin = twinOf(topic);
   return [
     isLoose(topic) &&
-      `Its top words seldom occur together (coherence ${topic.coherence.toFixed(2)}).`,
+      `Its top words seldom occur together (coherence ${decimal(topic.coherence, 2)}).`,
     twin && `${twin.nWords} of its top ${N_COMPARED} words are also those of “${twin.other.name}”.`,
     isTiny(topic) &&
       (topic.count ? `It has only ${plural(topic.count, "document")}.` : "It has no documents."),
@@ -75,7 +75,7 @@ function coherenceCheck() {
     failing,
     [0.2, 0.5],
     `${percent(failing)} of the finest topics have a coherence under ${LOOSE_WORDS}. ` +
-      `The mean is ${mean.toFixed(2)}.`,
+      `The mean is ${decimal(mean, 2)}.`,
     "Words that meet only by chance score 0, and words that always come together score 1.",
   );
 }

@@ -60,6 +60,7 @@ const NUMBERS = new Intl.NumberFormat("en");
 const LISTS = new Intl.ListFormat("en-GB");
 
 export const number = (n) => NUMBERS.format(n);
+export const decimal = (value, digits) => (Number(value.toFixed(digits)) || 0).toFixed(digits); // No −0.
 export const plural = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const cssPercent = (share) => `${(100 * share).toFixed(2)}%`;
 

@@ -3,7 +3,7 @@
 import { data, leafLevel } from "./data.js";
 import { box, button, element, fill, note, shorten, textWidth, userText } from "./dom.js";
 import { tree } from "./session.js";
-import { chosenTopic, go } from "./state.js";
+import { chosenTopic, go, memory, place } from "./state.js";
 import { descending, sum } from "./statistics.js";
 import { isWithin } from "./taxonomy.js";
 import { choosing, levelChoice, otherWords, sizeOf, topicLink } from "./widgets.js";
@@ -49,6 +49,12 @@ export function mapView(width) {
       draw();
     });
   draw();
+  // A topic that has just been chosen elsewhere must not be out of sight.
+  if (chosenTopic() && place.topic !== memory.get("mapped") && !dots[0]?.isChosen) {
+    camera.reset();
+    draw();
+  }
+  memory.set("mapped", place.topic);
   return [
     box(
       "controls",

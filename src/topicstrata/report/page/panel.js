@@ -3,7 +3,18 @@
 import { sparkline } from "./charts.js";
 import { weaknessesOf } from "./checks.js";
 import { hasExcerpts, periods } from "./data.js";
-import { box, button, element, note, number, percent, remark, shorten, userText } from "./dom.js";
+import {
+  box,
+  button,
+  decimal,
+  element,
+  note,
+  number,
+  percent,
+  remark,
+  shorten,
+  userText,
+} from "./dom.js";
 import { editButtons } from "./editing.js";
 import { tree } from "./session.js";
 import { go, memory, place, remember } from "./state.js";
@@ -87,7 +98,7 @@ function wordBars(topic) {
     shown.map(drawWord),
     more,
     "coherence" in topic &&
-      note(`Coherence ${topic.coherence.toFixed(2)}, where 0 is chance and 1 the best.`),
+      note(`Coherence ${decimal(topic.coherence, 2)}, where 0 is chance and 1 the best.`),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { lineChart } from "./charts.js";
 import { data, leafLevel } from "./data.js";
-import { box, element, note, table } from "./dom.js";
+import { box, decimal, element, note, table } from "./dom.js";
 import { section } from "./widgets.js";
 
 const nFittedLeaves =
@@ -13,6 +13,7 @@ const MEANINGS = {
   npmi: `Coherence: how often a topic's top words share a document. ${CHANCE_TO_ONE}`,
   npmi_strict: "The same, but a pair that never meets scores −1 instead of 0.",
   npmi_by_level: "Coherence of each level, coarse to fine.",
+  c_v: "Another measure of coherence, from 0 to 1. Higher is better.",
   tu: "Uniqueness: 1 if no word is listed by two topics, and 0.5 if each is.",
   diversity: "The share of distinct words among all top-15 words. 1 is the best.",
   specialization:
@@ -34,12 +35,14 @@ const MEANINGS = {
     `Near ${(1 / nFittedLeaves).toPrecision(2)}, the shares would say nothing.`,
   nmi_by_level: `Agreement of documents' topics with their labels, coarse to fine. ${NONE_TO_ALL}`,
   cluster_nmi: `Agreement of the model's document clusters with the labels. ${NONE_TO_ALL}`,
+  ari: `Agreement of the finest topics with the labels, by pairs of documents. ${CHANCE_TO_ONE}`,
   purity: "The share of documents that carry their topic's commonest label.",
   accuracy: "How often a held-out document's label is predicted rightly from its topic shares.",
+  macro_f1: `The F1 of those predictions, with equal weight for each label. ${NONE_TO_ALL}`,
 };
 
 export function scoreTable() {
-  const figure = (value) => value?.toFixed(value > 100 ? 0 : 3) ?? "none";
+  const figure = (value) => (value === null ? "none" : decimal(value, value > 100 ? 0 : 3));
   const rows = Object.entries(MEANINGS)
     .filter(([key]) => key in data.scores)
     .map(([key, meaning]) => [

@@ -1,6 +1,6 @@
 // Topics over time: what grew and what shrank, and how sure that is.
 
-import { countChart, describeCell, describeRange, shareChart, sparkline } from "./charts.js";
+import { countChart, describeRange, shareChart, sparkline } from "./charts.js";
 import { documents, periods } from "./data.js";
 import { box, element, note, number, percent, plural, remark, table, userText } from "./dom.js";
 import { tree } from "./session.js";
@@ -67,8 +67,9 @@ export function describeChange(topic) {
 
 function trendList(title, topics) {
   const { shown, more } = paged(`trends ${title}`, topics, N_LISTED);
-  const counts = (change) =>
-    change && `${describeCell(change.before)} → ${describeCell(change.after)}`;
+  const counts = ({ before, after }) =>
+    `${percent(before.share)} → ${percent(after.share)}, or ${number(before.count)} → ${plural(after.count, "document")}`;
+  const figures = (topic) => (changeOf(topic) ? counts(changeOf(topic)) : sizeOf(topic));
   return element(
     "section",
     { class: "trends" },
@@ -78,7 +79,7 @@ function trendList(title, topics) {
       shown.map((topic) =>
         box(
           "row",
-          box("name", topicLink(topic), note(counts(changeOf(topic)) ?? sizeOf(topic))),
+          box("name", topicLink(topic), note(figures(topic))),
           sparkline(tallyOf(periods).series(topic), topic.colour),
         ),
       ),
