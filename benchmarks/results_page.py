@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from topicstrata.experiment.compare import for_tables, score_table
+from topicstrata.experiment.tables import for_tables, score_table
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "results.md"

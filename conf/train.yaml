@@ -7,15 +7,19 @@ defaults:
   - embeddings: auto
   - encoder: none
   - trainer: default
+  - callbacks: none
   - logger: offline
   - launcher: local
   - optional schedule: ${dataset}_${model}
+  - optional search: null
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
 seed: 0
 validation: 0.0  # Above 0, score on this share of the training documents; test is left untouched.
+reference: null  # An outside corpus on which coherence is measured too: a prepared folder, or texts.
+objective: npmi  # For tuning: a score, or a product such as npmi*tu.
 overwrite: false  # Replace the results in the run's folder.
 excerpts: true  # Put typical documents' text in report.html.
 themes: null  # Your own topics: a file, or a mapping from names to lists of words.

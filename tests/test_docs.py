@@ -16,7 +16,8 @@ from topicstrata import TopicModel, models
 from topicstrata.cli.main import main
 from topicstrata.experiment import sweep
 from topicstrata.experiment.job import run_job
-from topicstrata.experiment.main import CONF, quoted, register
+from topicstrata.experiment.main import CONF, register
+from topicstrata.experiment.overrides import quoted
 
 SHORT = "trainer.max_epochs=1", "logger=none", "hydra.launcher.n_jobs=1"
 SMALL = "dataset.packages=[sklearn]", "dataset.per_package=150"

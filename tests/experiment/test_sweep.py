@@ -44,6 +44,7 @@ def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder,
 
     output, code = launch(*common, "trainer.devices=1,2")
     assert code == 0, output
+    assert (output.count("Skipped"), output.count("Finished")) == (1, 1)
     assert read(first / "metrics.json") == scores
     main(["compare", str(tmp_path)])
     assert pd.read_csv(tmp_path / "results.csv")["settings"].tolist() == [
@@ -83,6 +84,13 @@ def test_the_paper_sweep_has_every_model_and_ablation_on_each_benchmark(jobs_of)
 )
 def test_jobs_share_a_folder_only_if_their_results_are_the_same(jobs_of, overrides, n_jobs):
     assert len(jobs_of(*overrides.split())) == n_jobs
+
+
+def test_other_code_makes_another_job(jobs_of, monkeypatch):
+    before = jobs_of("model=etm").keys()
+    assert jobs_of("model=etm").keys() == before
+    monkeypatch.setattr(sweep, "code_digest", lambda name: "edited")
+    assert jobs_of("model=etm").keys().isdisjoint(before)
 
 
 def test_a_job_that_cannot_start_stops_no_other(jobs_of, capsys):

@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import warnings
 from unittest.mock import Mock
 
 import numpy as np
@@ -8,12 +9,16 @@ import pandas as pd
 import pytest
 from filelock import FileLock
 from hydra import compose, initialize_config_dir
+from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from tests.commands import quick, read, read_wandb, start_training, train, wait_for
-from tests.planted import as_texts
+from tests.planted import VOCABULARY, as_texts
 from topicstrata import TopicModel
+from topicstrata.data.corpus import Corpus
+from topicstrata.data.datasets.folder import write_folder
 from topicstrata.experiment.dashboard import workspace
-from topicstrata.experiment.main import CONF, quoted, register
+from topicstrata.experiment.main import CONF, register
+from topicstrata.experiment.overrides import quoted
 from topicstrata.models.nsem_gmhtm import NsemGmhtm
 
 ON_INTERRUPT = signal.getsignal(signal.SIGINT)
@@ -90,14 +95,71 @@ def test_a_folder_keeps_its_run(corpus_folder, tmp_path):
     assert read(tmp_path / "metrics.json")["npmi"] != scores["npmi"]
 
 
-def test_a_further_process_does_not_wait_for_a_run_that_will_not_train(run, corpus_folder):
-    command = [*quick(corpus_folder, "nsem_gmhtm_plus"), f"hydra.run.dir={run}"]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SLURM_PROCID", "1")
-        patch.setattr(TopicModel, "fit", lambda *_, **__: pytest.fail("It went on to train."))
+def test_stray_slurm_variables_do_not_stop_a_run_from_writing(corpus_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("SLURM_NTASKS", "4")
+    monkeypatch.setenv("SLURM_PROCID", "1")
+    train(*quick(corpus_folder), f"hydra.run.dir={tmp_path}")
+    assert read(tmp_path / "metrics.json")["epochs"] == 3
+
+
+def test_a_further_process_does_not_wait_for_a_run_that_will_not_train(
+    corpus_folder, tmp_path, monkeypatch
+):
+    command = [*quick(corpus_folder), f"hydra.run.dir={tmp_path}"]
+    train(*command)
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    with pytest.raises(SystemExit, match="differs in devices"):
+        train(*command, "trainer.devices=2")
+
+
+@pytest.mark.parametrize("step", ["wandb.init", "wandb.Run.log", "wandb.Table"])
+def test_a_loggers_failure_costs_no_results(corpus_folder, tmp_path, monkeypatch, capsys, step):
+    monkeypatch.setattr(step, Mock(side_effect=OSError("No way")))
+    with warnings.catch_warnings(action="ignore"):
+        train(*quick(corpus_folder), "logger=offline", f"hydra.run.dir={tmp_path}")
+    assert read(tmp_path / "metrics.json")["epochs"] == 3
+    assert "No way" in capsys.readouterr().out
+
+
+def test_wandb_needs_no_home(corpus_folder, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()  # Not even root can write inside a file.
+    for name in ("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "file"))
+    train(*quick(corpus_folder), "logger=offline", f"hydra.run.dir={tmp_path / 'run'}")
+    monkeypatch.undo()
+    assert {"topics", "scores/npmi"} <= set(read_wandb(tmp_path / "run")["summary"])
+
+
+def test_callbacks_a_profiler_and_another_logger(corpus_folder, tmp_path):
+    stopping = "callbacks=early_stopping", "+callbacks.early_stopping.min_delta=1e9"
+    command = *quick(corpus_folder, "nsem_gmhtm_plus", 50), f"hydra.run.dir={tmp_path}"
+    train(*command, *stopping, "logger=csv", "trainer.profiler=simple")
+    scores, logged = read(tmp_path / "metrics.json"), pd.read_csv(*tmp_path.glob("csv/*/*.csv"))
+    assert scores["epochs"] == logged["val/loss"].count() == logged["train/loss"].count() == 11
+    assert logged["scores/npmi"].dropna().item() == pytest.approx(scores["npmi"])
+    with pytest.raises(SystemExit, match="differs in callbacks"):
+        train(*command, "callbacks=early_stopping")
+    with pytest.raises(SystemExit, match="differs in callbacks"):
         train(*command)
-        with pytest.raises(SystemExit, match="differs in seed"):
-            train(*command, "seed=1")
+
+
+@pytest.mark.parametrize("kind", ["folder", "texts.txt"])
+def test_coherence_on_an_outside_corpus(corpus, corpus_folder, tmp_path, kind):
+    """The test documents, given again as an outside corpus, must score the same."""
+    test = corpus.select(corpus.held_out)
+    write_folder(Corpus.of(test.counts[:, ::-1], VOCABULARY[::-1]), tmp_path / "folder")
+    (tmp_path / "texts.txt").write_text("\n".join(as_texts(test)))
+    train(*quick(corpus_folder), f"reference={tmp_path / kind}", f"hydra.run.dir={tmp_path / 'r'}")
+    scores = read(tmp_path / "r" / "metrics.json")
+    for name in ("npmi", "npmi_strict", "c_v"):
+        assert scores[f"external_{name}"] == pytest.approx(scores[name])
+    assert scores["external_coverage"] == 1
+
+
+@pytest.mark.parametrize("name", [r"C:\new\data.csv", "folder\\", "Ann's (1).csv", r"a\'b"])
+def test_a_path_reaches_the_config_as_it_is(name, monkeypatch):
+    monkeypatch.setattr("os.path.exists", lambda path: True)
+    assert OverridesParser.create().parse_override(quoted(f"dataset.path={name}")).value() == name
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tmp_path):
@@ -130,7 +192,7 @@ def test_every_config_composes():
     choices = [path.relative_to(CONF).with_suffix("").parts for path in CONF.glob("*/**/*.yaml")]
     with initialize_config_dir(str(CONF), version_base="1.3"):
         for group, *option in choices:
-            if group != "schedule":
+            if group not in ("schedule", "search"):
                 assert compose("train", [quoted(f"{group}={'/'.join(option)}")]).model.name
         assert compose("train", ["model=nsem_gmhtm"]).model.epochs == 300
         assert compose("train", ["model=nsem_gmhtm", "dataset=nips"]).model.epochs == 2000

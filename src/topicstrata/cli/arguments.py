@@ -31,6 +31,9 @@ def parser() -> ArgumentParser:
 
     add = command("compare", "experiment.compare", "Make a sweep's tables and plots.").add_argument
     add("sweep", type=_existing, metavar="SWEEP")
+    add("--scores", type=lambda x: x.split(","), metavar="A,B", help="one table, of these scores")
+    add("--runs", nargs="+", metavar="PATTERN", help="only these models, rows or data sets")
+    add("--out", type=_path, metavar="FOLDER", help="by default, the sweep's own")
 
     purpose = "Create the W&B dashboard (an extra)."
     add = command("dashboard", "experiment.dashboard", purpose).add_argument

@@ -1,21 +1,24 @@
 """One run, from its resolved config to its folder."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from hydra.utils import get_method
+from hydra.errors import InstantiationException
+from hydra.utils import get_method, instantiate
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
+from topicstrata.data.corpus import Corpus
 from topicstrata.data.readers.documents import Documents
 from topicstrata.data.readers.source import Source
 from topicstrata.data.text.settings import TextSettings, word_list
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.estimator import TopicModel
-from topicstrata.experiment.tracking import Tracker, tracking
+from topicstrata.experiment.reference import external_scores, read_reference
+from topicstrata.experiment.tracking import Tracker, forgiven, tracking
 from topicstrata.fitting.fit import job_for
 from topicstrata.fitting.inputs import to_fit
 from topicstrata.fitting.themes import read_themes
@@ -42,7 +45,7 @@ def resolved(config: DictConfig) -> Any:
 
 def run_job(settings: dict[str, Any], path: Path) -> dict[str, Any]:
     """The run's scores. The further processes of a run on several devices have none."""
-    training = _training(settings, RunFolder(path))
+    training, reference = _training(settings, RunFolder(path))
     if not training.job.is_first_process:
         training.check()  # It must not wait for a first process that will never train.
         if not training.is_done:
@@ -54,8 +57,12 @@ def run_job(settings: dict[str, Any], path: Path) -> dict[str, Any]:
             return read_json(path / FINISHED)
         terminal.show_figures("Corpus", training.corpus.statistics())
         with tracking(settings, training.corpus, path) as tracker:
-            training.publish(run := training.learn(logger=tracker.logger))
-            _log(tracker, run)
+            run = training.learn(logger=tracker.logger)
+            if reference is not None and run.results is not None:
+                run.results.scores.update(external_scores(run.taxonomy.fitted.hierarchy, reference))
+            training.publish(run)
+            with forgiven():
+                _log(tracker, run)
     scores = read_json(path / FINISHED)
     screens.show_whole_tree(run.taxonomy)
     terminal.show_figures("Scores", scores)
@@ -74,7 +81,8 @@ def files(path: str | list[str], prefix: str = "", **reading: Any) -> Documents:
     return Documents(Source(paths, **given))
 
 
-def _training(settings: Mapping[str, Any], folder: RunFolder) -> Training:
+def _training(settings: Mapping[str, Any], folder: RunFolder) -> tuple[Training, Corpus | None]:
+    """The run, and the outside corpus that it is also scored on."""
     options, job = settings["model"] | settings["ablation"], dict(settings["trainer"])
     dataset, encoder, themes = dict(settings["dataset"]), settings["encoder"], settings["themes"]
     plan = TopicModel(
@@ -102,11 +110,20 @@ def _training(settings: Mapping[str, Any], folder: RunFolder) -> Training:
         screens.show_input(documents.account(), corpus)
         inputs += documents.files()
         origin = Origin.of(documents, folder.path)
-    return Training(
+    reference = None
+    if settings["reference"]:
+        inputs.append(Path(settings["reference"]).expanduser())
+        reference = read_reference(inputs[-1], corpus)
+    ready = job_for(plan, corpus, job | {"callbacks": _callbacks(settings["callbacks"])})
+    further = {
+        "callbacks": settings["callbacks"],
+        "reference": reference and f"{reference.name} {reference.digest()[:12]}",
+    }
+    training = Training(
         folder,
         plan,
         corpus,
-        job_for(plan, corpus, job),
+        replace(ready, identity={**ready.identity, **further}),
         origin,
         inputs,
         settings["excerpts"],
@@ -115,6 +132,14 @@ def _training(settings: Mapping[str, Any], folder: RunFolder) -> Training:
         "add overwrite=true",
         {"config.yaml": OmegaConf.to_yaml(settings)},
     )
+    return training, reference
+
+
+def _callbacks(configs: Mapping[str, Any]) -> list[Any]:
+    try:
+        return [instantiate(config, _convert_="all") for config in configs.values() if config]
+    except InstantiationException as error:
+        raise InputError(str(error)) from None
 
 
 def _text_settings(dataset: dict[str, Any]) -> dict[str, Any]:

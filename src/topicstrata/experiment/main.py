@@ -1,7 +1,5 @@
 """The Hydra entry point."""
 
-import os
-import re
 import sys
 from dataclasses import dataclass, make_dataclass
 from pathlib import Path
@@ -13,8 +11,10 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from topicstrata.data.vectors import Embeddings
-from topicstrata.experiment import machine, sweep
+from topicstrata.errors import optional_import
+from topicstrata.experiment import machine, sweep, tuning
 from topicstrata.experiment.job import resolved, run_job
+from topicstrata.experiment.overrides import quoted
 from topicstrata.models import model_class, model_names
 from topicstrata.models.core.base import Hardware
 from topicstrata.support.command import plain_errors
@@ -28,6 +28,7 @@ SWEEP_AGAIN = "run the same command with hydra.sweep.dir set to the sweep's fold
 @dataclass
 class TrainerConfig(Hardware):
     max_epochs: int | None = None
+    profiler: str | None = None
 
 
 def register() -> None:
@@ -41,34 +42,28 @@ def register() -> None:
     OmegaConf.register_new_resolver("data_home", lambda: str(data_home()), replace=True)
     OmegaConf.register_new_resolver("job_folder", sweep.job_folder, replace=True)
     OmegaConf.register_new_resolver("parallel_jobs", machine.parallel_jobs, replace=True)
+    OmegaConf.register_new_resolver("direction", tuning.direction, replace=True)
 
 
-def task(config: DictConfig) -> None:
+def task(config: DictConfig) -> float | None:
+    """For a sweeper that tunes, it returns the objective."""
     launch = HydraConfig.get()
-    if launch.mode == RunMode.MULTIRUN:
-        with plain_errors(SWEEP_AGAIN):
-            sweep.run_apart(config, launch)
-    else:
+    if launch.mode != RunMode.MULTIRUN:
         folder = Path(launch.runtime.output_dir)
         with plain_errors(f"run the same command with hydra.run.dir={folder}"):
             run_job(resolved(config), folder)
+        return None
+    with plain_errors(SWEEP_AGAIN):
+        scores = sweep.run_apart(config, launch)
+        return (
+            tuning.objective_value(config.objective, scores) if tuning.is_tuning(launch) else None
+        )
 
 
 def main() -> None:
-    sys.argv[1:] = map(quoted, sys.argv[1:])
     register()
     with plain_errors(SWEEP_AGAIN):
+        sys.argv[1:] = tuning.with_best(list(map(quoted, sys.argv[1:])))
+        if "experiment=tune" in sys.argv:
+            optional_import("hydra_plugins.hydra_optuna_sweeper", extra="tuning")
         hydra.main(str(CONF), "train", version_base="1.3")(task)()
-
-
-def quoted(argument: str) -> str:
-    """Quote what Hydra would misread: sizes as numbers, and odd file names as its own syntax.
-
-    >>> print(quoted("topics=50,8_32_128"))
-    topics='50','8_32_128'
-    """
-    key, _, value = argument.partition("=")
-    if key == "topics" and re.fullmatch(r"[\w,]+", value):
-        return "topics=" + ",".join(f"'{name}'" for name in value.split(","))
-    is_path = key.endswith(".path") and "'" not in value and os.path.exists(value)  # noqa: PTH110
-    return f"{key}='{value}'" if is_path else argument

@@ -14,6 +14,11 @@ from topicstrata.experiment.results import CONDITION
 from topicstrata.report.figures import figure
 
 BY_TOPIC_COUNT = {"npmi": "Coherence (NPMI)", "tu": "Uniqueness (TU)", "perplexity": "Perplexity"}
+PLOT_NAMES = [
+    "coherence_uniqueness",
+    "specialization",
+    *(f"{x}_by_topic_count" for x in BY_TOPIC_COUNT),
+]
 
 
 def draw_plots(runs: pd.DataFrame, folder: Path) -> None:

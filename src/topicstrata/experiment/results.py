@@ -1,26 +1,56 @@
-"""A sweep's finished runs as one table."""
+"""A sweep's runs as one table."""
 
+import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from topicstrata.data.text.settings import TextSettings
 from topicstrata.errors import InputError
-from topicstrata.support.files import read_json
+from topicstrata.experiment.attempts import attempts
+from topicstrata.models import model_class, model_names
+from topicstrata.runs.folder import FINISHED, RunFolder
+from topicstrata.support.files import as_json, read_json
 
 SWITCHES = ("gmm", "pwe", "nsem")
 # Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.
-CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "vectors", "documents"]
+CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "vectors", "documents", "code"]
+UNKNOWN_CODE = "0.1.0"  # Format 1 does not say.
 
 
 def collect(sweep: Path) -> pd.DataFrame:
     """One row a finished run. A list of scores by level is one cell, as JSON."""
-    runs = [path.parent for path in sorted(sweep.rglob("metrics.json"))]
-    rows = [_row(run) for run in runs if (run / "run.json").exists()]
+    rows = [_row(run) for run in _runs(sweep) if (run / FINISHED).exists()]
     if not rows:
         raise InputError(f"There is no finished run in {sweep}")
     return pd.DataFrame(rows).sort_values([*CONDITION, "seed"], key=_in_order, ignore_index=True)
+
+
+def without_results(sweep: Path) -> pd.DataFrame:
+    """One row a job that has failed, or has not finished."""
+    noted = attempts(sweep)
+    rows = [
+        {
+            "job": noted.get(run, {}).get("job", run.name),
+            "folder": run.relative_to(sweep).as_posix(),
+            "status": "failed" if noted.get(run, {}).get("failure") else "unfinished",
+        }
+        for run in sorted({*noted, *_runs(sweep)})
+        if not (run / FINISHED).exists()
+    ]
+    return pd.DataFrame(rows)
+
+
+def _runs(sweep: Path) -> list[Path]:
+    """Hidden folders hold the drafts of files."""
+    folders = [path.parent for path in sorted(sweep.rglob("run.json"))]
+    visible = [x for x in folders if x == sweep or not x.name.startswith(".")]
+    return [folder for folder in visible if RunFolder(folder).identity()]
 
 
 def _in_order(column: pd.Series) -> pd.Series:
@@ -28,11 +58,9 @@ def _in_order(column: pd.Series) -> pd.Series:
 
 
 def _row(run: Path) -> dict[str, Any]:
-    identity, scores = read_json(run / "run.json"), read_json(run / "metrics.json")
-    options = identity["options"]
-    ablations = [f"no_{part}" for part in SWITCHES if not options.pop(part, True)]
-    if identity["devices"] > 1:
-        options["devices"] = identity["devices"]
+    identity, scores = read_json(run / "run.json"), read_json(run / FINISHED)
+    settings = _unusual(identity)
+    ablations = [f"no_{part}" for part in SWITCHES if not settings.pop(part, True)]
     return {
         "dataset": identity["dataset"],
         "model": identity["model"],
@@ -40,12 +68,38 @@ def _row(run: Path) -> dict[str, Any]:
         "topics": "_".join(map(str, scores.pop("topics"))),
         "seed": identity["seed"],
         "sizes": "_".join(map(str, identity["sizes"] or [])),
-        "settings": " ".join(f"{name}={value}" for name, value in sorted(options.items())),
+        "settings": " ".join(f"{name}={_brief(x)}" for name, x in sorted(settings.items())),
         **{name: _cell(value) for name, value in scores.items()},
         "vocabulary_size": read_json(run / "corpus.json")["vocabulary_size"],
         "vectors": identity["embeddings"],
         "documents": identity["documents"][:12],
+        "code": identity.get("code", UNKNOWN_CODE),
     }
+
+
+def _unusual(identity: Mapping[str, Any]) -> dict[str, Any]:
+    """What differs from today's defaults. Format 1 has only what differed from its own."""
+    settings = identity["options"] | identity.get("text", {})
+    usual = _defaults(identity["model"]) if "code" in identity else {}
+    further = {x: identity.get(x) for x in ("encoder", "themes", "callbacks", "reference")}
+    return (
+        {name: x for name, x in settings.items() if name not in usual or x != usual[name]}
+        | {name: x for name, x in further.items() if x}
+        | ({"devices": identity["devices"]} if identity["devices"] > 1 else {})
+    )
+
+
+@cache
+def _defaults(model: str) -> dict[str, Any]:
+    options = asdict(model_class(model).options_type()) if model in model_names() else {}
+    return json.loads(as_json(options | asdict(TextSettings())))
+
+
+def _brief(value: Any) -> str:
+    """A long list or a mapping stands as its digest, which still tells it from others."""
+    if isinstance(value, list | dict) and len(text := json.dumps(value, sort_keys=True)) > 30:
+        return hashlib.sha256(text.encode()).hexdigest()[:6]
+    return str(value)
 
 
 def _cell(value: Any) -> Any:

@@ -18,23 +18,30 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from topicstrata.errors import InputError
-from topicstrata.experiment import worker
+from topicstrata.experiment import tuning, worker
+from topicstrata.experiment.attempts import attempts, failure, note_failure, note_start
 from topicstrata.experiment.job import resolved
 from topicstrata.experiment.machine import share_of_machine
-from topicstrata.support.files import write_text
+from topicstrata.fitting.code import code_digest
+from topicstrata.runs.folder import FINISHED, RunFolder
+from topicstrata.support.files import peek_json
 from topicstrata.support.terminal import say
 
-FAILURE = "failure.txt"
 LOG = "job.log"
 QUOTES = "'\""
-INCIDENTAL = {"hydra", "launcher", "logger", "overwrite", "paths"}  # They change no result.
+# These change no result.
+INCIDENTAL = {"hydra", "launcher", "logger", "objective", "overwrite", "paths"}
 
 
 def job_folder(_root_: DictConfig) -> str:
-    """Named by what the job is rather than by its number, so that any later sweep finds it."""
+    """Named by what the job is rather than by its number, so that any later sweep finds it.
+
+    Other code makes it another job, as do other defaults, which the config holds.
+    """
     decisive = [str(key) for key in _root_ if key not in INCIDENTAL]
     config: Any = OmegaConf.to_container(OmegaConf.masked_copy(_root_, decisive))
-    del config["trainer"]["checkpoint_seconds"]
+    del config["trainer"]["checkpoint_seconds"], config["trainer"]["profiler"]
+    config["code"] = code_digest(_root_.model.name)
     digest = hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()[:6]
     dataset = _root_.dataset.get("name") or Path(str(config["dataset"]["path"])).stem
     ablations = [f"no_{part}" for part in config["ablation"]]
@@ -56,52 +63,66 @@ def job_name(overrides: Iterable[str]) -> str:
     return " ".join(parts) or "defaults"
 
 
-def run_apart(config: DictConfig, launch: HydraConf) -> None:
-    """Run one job, and note its failure instead of raising it."""
-    if pool_owner := parent_process():
+def run_apart(config: DictConfig, launch: HydraConf) -> dict[str, Any]:
+    """Run one job, and return its scores. A failure is noted instead of raised, and has none."""
+    if (pool_owner := parent_process()) and pool_owner.pid:
         worker.exit_with(pool_owner.pid)
+    if tuning.is_tuning(launch):
+        tuning.check_tuning(config)
     folder, sweep = Path(launch.runtime.output_dir), Path(launch.sweep.dir).resolve()
     name = job_name(launch.overrides.task)
+    was_done = RunFolder(folder).is_finished and not config.overwrite
+    note_start(folder, name)
     try:
         settings = resolved(config)
-        settings["logger"] = {"group": sweep.name, "name": name} | settings["logger"]
+        if "_target_" not in settings["logger"]:
+            settings["logger"] = {"group": sweep.name, "name": name} | settings["logger"]
         n_jobs = settings["launcher"]["jobs_per_machine"]
         with share_of_machine(n_jobs, settings["trainer"], sweep) as share:
-            cause = _run_process(settings, folder, share)
+            _run_process(settings, folder, share)  # Even if done: its documents may have changed.
     except InputError as error:
-        cause = str(error)
-    if cause:
-        write_text(folder / FAILURE, cause)
-    say(f"{'Failed' if cause else 'Finished'}: {name}")
+        note_failure(folder, str(error))
+    if failure(folder):
+        say(f"Failed: {name}")
+        return {}
+    say(f"Skipped, as it had finished: {name}" if was_done else f"Finished: {name}")
+    return peek_json(folder / FINISHED)
 
 
-def _run_process(settings: dict[str, Any], folder: Path, share: dict[str, str]) -> str | None:
-    """Why the job failed, if it did."""
-    command = [sys.executable, "-m", worker.__name__, str(folder), json.dumps(settings)]
+def _run_process(settings: dict[str, Any], folder: Path, share: dict[str, str]) -> None:
+    arguments = str(folder), json.dumps(settings), str(os.getpid())
     with (folder / LOG).open("ab") as log:
-        start = log.tell()
+        command = [sys.executable, "-m", worker.__name__, *arguments]
         code = subprocess.call(command, stdout=log, stderr=log, env=os.environ | share)
-    if code == 0:
-        return None
     if code < 0:
-        return f"Signal {-code} killed it. If that is 9, it may have run out of memory."
-    lines = (folder / LOG).read_bytes()[start:].decode(errors="replace").strip().splitlines()
-    last_error = max((i for i, line in enumerate(lines) if "Error" in line), default=-1)
-    return " ".join(lines[last_error:][:3]) or f"It ended with status {code}."
+        cause = f"Signal {-code} killed it. If that is 9, it may have run out of memory."
+        note_failure(folder, cause)
+    elif code:
+        note_failure(folder, f"It ended with status {code}. See its {LOG}.")
 
 
 class ReportFailures(Callback):
-    """Names each job that failed in this launch, and fails the command if there is one."""
+    """Names each job that failed in this launch, and fails the command if there is one.
+
+    Tuning is expected to try settings that diverge, so it fails only if all its trials do.
+    """
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         self.sweep = Path(config.hydra.sweep.dir)
-        for earlier in self.sweep.rglob(FAILURE):
-            earlier.unlink()
+        self.earlier = attempts(self.sweep)
         say(f"Sweeping into {self.sweep}, where each job has its {LOG}")
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
-        failures = sorted(self.sweep.rglob(FAILURE))
-        if failures:
-            causes = [f"  {path.parent}\n    {path.read_text('utf-8')}" for path in failures]
-            raise SystemExit("\n".join([f"{len(failures)} of the jobs failed:", *causes]))
-        say(f"For tables and plots, run: topicstrata compare {self.sweep}")
+        launched = {at: x for at, x in attempts(self.sweep).items() if x != self.earlier.get(at)}
+        causes = [f"  {at}\n    {x['failure']}" for at, x in launched.items() if x["failure"]]
+        report = "\n".join([f"{len(causes)} of the jobs failed:", *causes])
+        if tuning.is_tuning(config.hydra) and len(causes) < len(launched):
+            if causes:
+                say(report)
+            best = " ".join(tuning.keep_best(self.sweep, config.hydra))
+            say(f"The best {config.objective} on the validation documents came with: {best}")
+            say(f"To score these on the test documents, run with: -m best={self.sweep} seed=0,1,2")
+        elif causes:
+            raise SystemExit(report)
+        else:
+            say(f"For tables and plots, run: topicstrata compare {self.sweep}")

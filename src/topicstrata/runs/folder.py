@@ -146,7 +146,7 @@ class RunFolder:
         ):
             if name == LEDGER:
                 self._remove(peek_json(ready / LEDGER)["remove"])
-            (self.path / name).parent.mkdir(exist_ok=True)
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (ready / name).replace(self.path / name)
         shutil.rmtree(ready)
 
