@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+POOR_FIT = 0.1  # A document whose fit, from 0 to 1, is below this fits no topic.
+
 
 def topic_id(level: int, index: int) -> str:
     """The name that a topic goes by in every output.

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 NO_CLUSTERS = -2
-POOR_FIT = 0.1  # Below it, a document fits no topic.
 LARGE_CORPUS = 500_000
 
 

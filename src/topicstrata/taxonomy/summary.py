@@ -16,8 +16,7 @@ import numpy as np
 import pandas as pd
 
 from topicstrata.fitting.fitted import Fitted
-from topicstrata.fitting.places import POOR_FIT
-from topicstrata.hierarchy import strongest
+from topicstrata.hierarchy import POOR_FIT, strongest
 from topicstrata.report.figures import N_RELATIONS
 from topicstrata.report.layout import topic_map
 from topicstrata.taxonomy.placement import route

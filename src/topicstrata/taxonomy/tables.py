@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicstrata.fitting.places import NO_CLUSTERS, POOR_FIT, Places
+from topicstrata.fitting.places import NO_CLUSTERS, Places
+from topicstrata.hierarchy import POOR_FIT
 from topicstrata.taxonomy.placement import Placement, census
 from topicstrata.taxonomy.tree import Taxonomy
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
 from lightning import Callback
 from lightning.fabric.loggers import Logger
 from lightning.pytorch.profilers import Profiler
@@ -19,6 +20,7 @@ from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.cluster import cluster_environment
+from topicstrata.models.core.familiarity import explained_share
 from topicstrata.models.core.loggers import Forgiving
 from topicstrata.models.core.settings import Settings
 
@@ -179,12 +181,13 @@ class Model(nn.Module, ABC):
         """(n_documents, n_clusters) probabilities, if the model clusters documents."""
         return None
 
-    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor | None:
-        """(n_documents,) how well it knows documents like these, from 0 to 1, if it can tell.
+    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor:
+        """(n_documents,) how well it knows documents like these, from 0 to 1.
 
         `unknown` counts each document's words that the vocabulary lacks.
         """
-        return None
+        leaves = torch.from_numpy(self.hierarchy().topic_word[-1]).to(leaf_shares)
+        return explained_share(batch, leaves, leaf_shares, unknown)
 
     def n_parameters(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())

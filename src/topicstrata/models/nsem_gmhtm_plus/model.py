@@ -1,182 +1,194 @@
-"""NSEM-GMHTM+: the paper's generative idea, trained in seconds to topics that read well."""
+"""NSEM-GMHTM+: a mixture finds the tree and places documents, and training gives topics words."""
 
 import math
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import torch
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
-from scipy import sparse
-from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch import Tensor
+from torch.nn.functional import normalize, one_hot
 
 from topicstrata.data.batch import Batch
-from topicstrata.data.corpus import Corpus
-from topicstrata.data.vectors import Embeddings
+from topicstrata.errors import InputError, TrainingError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.metrics.coherence import N_TOP
-from topicstrata.models.core import sparse as products
-from topicstrata.models.core.base import Job, Shape, WordVectors, arrays
-from topicstrata.models.core.layers import EmbeddedTopics
+from topicstrata.models.core.base import Job, Model, Shape, Task
 from topicstrata.models.core.neural import NeuralModel
-from topicstrata.models.core.relations import propagate
-from topicstrata.models.nsem_gmhtm_plus import scaling
-from topicstrata.models.nsem_gmhtm_plus.clustering import directions, group_means, k_means
-from topicstrata.models.nsem_gmhtm_plus.encoder import Encoder, MixturePrior
-from topicstrata.models.nsem_gmhtm_plus.lists import WordLists
+from topicstrata.models.core.sparse import log_likelihood
+from topicstrata.models.nsem_gmhtm_plus.familiarity import Familiarity
+from topicstrata.models.nsem_gmhtm_plus.format_1 import Format1
+from topicstrata.models.nsem_gmhtm_plus.lists import TERMS, WordLists
+from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
 from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
-from topicstrata.models.nsem_gmhtm_plus.structure import Structure
+from topicstrata.models.nsem_gmhtm_plus.placement import Placement
+from topicstrata.models.nsem_gmhtm_plus.sample import Sample, without_excess_copies
+from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
+from topicstrata.models.nsem_gmhtm_plus.topics import Topics, joined
+from topicstrata.models.nsem_gmhtm_plus.tree import Tree, find_tree
 
-SETTLING = 0.3  # The share of training after which the tree is built for good.
-STEPS_PER_RATING = 4
+N_STEPS, STEPS_PER_RATING = 240, 4
+BATCHES_PER_EPOCH, SMALLEST_BATCH, LARGEST_BATCH = 30, 128, 4096
+WARM_UP = 0.3  # The share of training over which the rewards for lists grow to their weights.
 FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlisted words, in nats.
-SAMPLE_SIZE = 20_000  # Documents that k-means sees.
-START_LENGTH = math.sqrt(8)  # Of the word and topic embeddings.
-PRETRAINED_AXES, PRETRAINED_WEIGHT = 64, 0.5
-SHARPNESS, NOISE, KL_WEIGHT = 2.0, 0.3, 0.2
-ENCODER_TOKENS = 20  # In refinement, the encoder's shares count as this many tokens.
+LIST_WEIGHT = 4.0  # Of aboutness and uniqueness, as `coherence` is by default.
 
 
 class NsemGmhtmPlus(NeuralModel):
     options_type = PlusOptions
-    everyday: Tensor  # (n_words, 1): the corpus's own distribution of words.
+    takes_document_vectors = takes_themes = True
+    cluster_of: Tensor  # (n_leaves,)
+    hopeless: Tensor  # The surprise at which training has diverged.
 
     def __init__(self, options: PlusOptions, shape: Shape) -> None:
         super().__init__(options, shape)
-        n_topics, n_leaves = sum(shape.sizes), shape.sizes[-1]
-        n_components = options.components or scaling.n_components(n_leaves)
-        self.encoder = Encoder(shape.n_words, n_leaves, options.word_dropout)
-        self.prior = MixturePrior(n_components if options.gmm else 1, n_leaves)
-        self.prior.requires_grad_(bool(options.gmm))
+        self.placement = Placement(shape, options.longest)
         self.structure = Structure(shape.sizes)
-        self.topics = EmbeddedTopics(n_topics, shape.n_words, shape.vector_width)
-        self.word_bias = nn.Parameter(torch.zeros(shape.n_words, 1))
-        self.register_buffer("everyday", torch.zeros(shape.n_words, 1))
-        self.lists = WordLists(n_topics, shape.n_words)
+        self.topics = Topics(sum(shape.sizes), shape.n_words, shape.vector_width)
+        self.lists = WordLists(sum(shape.sizes), shape.n_words)
+        self.familiar = Familiarity(shape)
+        self.pairs: PairScores | None = None  # Only while it trains.
+        self.register_buffer("cluster_of", torch.zeros(shape.sizes[-1], dtype=torch.long))
+        self.register_buffer("hopeless", torch.zeros(()))
 
     @classmethod
-    def choose_sizes(
-        cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
-    ) -> tuple[int, ...]:
-        return requested or scaling.sizes(counts.shape[0], counts.shape[1], counts.nnz)
+    def learn(cls, task: Task, job: Job) -> tuple[Model, str]:
+        options, embeddings = task.options, task.embeddings
+        n_leaves = task.sizes[-1] if task.sizes else 0
+        if task.themes is not None and 0 < n_leaves < task.themes.shape[0]:
+            raise InputError(f"{task.themes.shape[0]} themes need more than {n_leaves} leaves.")
+        source = embeddings.source(task.train) if options.pwe else "corpus"
+        others = None if source == "corpus" else embeddings.vectors(task.train, job.seed)
+
+        train = without_excess_copies(task.train, max(n_leaves, SMALLEST_BATCH // 4))
+        sample = Sample.of(train, task.themes, options.longest)
+        tree = find_tree(sample, task.sizes, options.gmm)
+        learned = sample.word_axes()[:, : embeddings.width]
+        vectors = joined(learned, None if others is None else torch.from_numpy(others))
+        shape = Shape(len(train), len(vectors), tree.sizes, vectors.shape[1], len(sample.centre))
+        model = cls(options, shape)
+        model.start(sample, tree, vectors)
+        model.pairs = PairScores(sample.corpus.counts, sum(tree.sizes) * N_TOP)
+        del sample
+        model.fit(train.counts, None, job)
+        model.pairs = None
+        return model, source
 
     @classmethod
-    def word_vectors(
-        cls, options: PlusOptions, embeddings: Embeddings, train: Corpus, seed: int
-    ) -> WordVectors:
-        """Those of the corpus, joined to the main axes of any others."""
-        source = embeddings.source(train) if options.pwe else "corpus"
-        others = None if source == "corpus" else embeddings.vectors(train, seed)
-        learned = Embeddings("corpus", width=embeddings.width).vectors(train, seed)
-        vectors = directions(torch.from_numpy(learned))
-        if others is not None:
-            unit = directions(torch.from_numpy(others))
-            main = normalize(unit @ torch.linalg.eigh(unit.T @ unit)[1][:, -PRETRAINED_AXES:])
-            vectors = normalize(torch.cat([vectors, PRETRAINED_WEIGHT * main], 1))
-        return vectors.numpy(), source
+    def restore(
+        cls, options: Mapping[str, Any], shape: Shape, weights: dict[str, Tensor], version: int
+    ) -> Model:
+        if version == 1:
+            return Format1(options, shape, weights)
+        return super().restore(options, shape, weights, version)
+
+    @torch.no_grad()
+    def start(self, sample: Sample, tree: Tree, word_vectors: Tensor) -> None:
+        """Set all that follows from the tree."""
+        options, leaves = self.options, Mixture(sample, tree.leaves)
+        holders = sample.holders(tree.leaves)
+        self.placement.set(leaves, tree.subjects)
+        self.familiar.set(leaves, holders)
+        ancestors = [tree.dendrogram.cut(size) for size in tree.sizes]
+        self.structure.set(ancestors, normalize(leaves.groups.sizes, 1, 0))
+        self.cluster_of[:] = tree.dendrogram.cut(options.components or tree.sizes[-2:][0])
+
+        frequency = holders.sum(1).clamp(min=1)
+        self.lists.aim_for(options.uniqueness, frequency)
+        self.lists.observe(holders, len(sample), self.structure)
+        self.lists.favour(sample.seeds, self.structure)
+        telling = leaves.groups.words * ((len(sample) + 1) / frequency).log()[:, None]
+        by_topic = torch.cat(self.structure.add_up(telling), 1) if options.clustered_start else None
+        self.topics.set(word_vectors, torch.from_numpy(sample.corpus.counts.sum(0)), by_topic)
+        # A nat a word worse than both the start and even odds.
+        self.hopeless.fill_(1 + max(self._surprise(), math.log(self.shape.n_words)))
 
     @property
     def batch_size(self) -> int:
         n_documents = self.shape.n_documents
-        return min(n_documents, self.options.batch_size or scaling.batch_size(n_documents))
+        usual = min(max(n_documents // BATCHES_PER_EPOCH, SMALLEST_BATCH), LARGEST_BATCH)
+        return min(n_documents, self.options.batch_size or usual)
 
     @property
     def n_epochs(self) -> int:
-        return self.options.epochs or scaling.n_epochs(self.shape.n_documents // self.batch_size)
+        return self.options.epochs or max(1, round(N_STEPS / self._steps_per_epoch))
 
-    def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.pairs = PairScores(counts, sum(self.shape.sizes) * N_TOP)
-        self.sample = Batch.of(counts[torch.randperm(counts.shape[0])[:SAMPLE_SIZE].numpy()])
-        self.n_steps = self.n_epochs * (counts.shape[0] // self.batch_size)
-        super().fit(counts, word_vectors, job)
-        del self.pairs, self.sample
+    @property
+    def _steps_per_epoch(self) -> int:
+        return self.shape.n_documents // self.batch_size
 
-    def initialize(self, counts: sparse.csr_array, word_vectors: Tensor | None) -> None:
-        assert word_vectors is not None
-        frequency = self.pairs.cooccurrence.frequency.clamp(min=1)
-        self.lists.aim_for(self.options.uniqueness, frequency)
-        self.encoder.idf[:] = ((counts.shape[0] + 1) / frequency).log()
-        self.everyday[:, 0] = normalize(torch.from_numpy(counts.sum(0)) + 0.1, 1, 0)
-        self.word_bias[:] = self.everyday.log() / 2
-        centres = torch.randn(self.shape.sizes[-1], self.shape.vector_width)
-        if self.options.clustered_start:
-            documents = products.sparse_product(self.encoder.features(self.sample), word_vectors)
-            centres = k_means(directions(documents), len(centres)) + 1e-3 * centres
-        self.topics.words[:] = START_LENGTH * word_vectors
-        self.topics.topics[self.structure.leaves] = START_LENGTH * normalize(centres)
-        self.encoder.linear.weight[:] = word_vectors @ normalize(centres).T
+    @property
+    def _progress(self) -> float:
+        return self.global_step / (self.n_epochs * self._steps_per_epoch)
 
-    def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
-        if self.global_step in (0, int(SETTLING * self.n_steps)):
-            self.arrange(self.sample.to(self.device))
-            if self.trainer.world_size > 1:  # Each process drew its own k-means starts.
-                self.load_state_dict(self.trainer.strategy.broadcast(self.state_dict()))
-        self.must_rate = self.global_step % STEPS_PER_RATING == 0
+    @property
+    def _softness(self) -> float:
+        return FIRST_SOFTNESS * (LAST_SOFTNESS / FIRST_SOFTNESS) ** self._progress
 
     @torch.no_grad()
-    def arrange(self, sample: Batch) -> None:
-        """Build the tree, the parents and the mixture around the leaves as they are now."""
-        evidence = self.encoder.linear(self.encoder.features(sample))
-        evidence = (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)
-        shares = self.leaf_shares(evidence).nan_to_num()  # A diverged run is stopped by its loss.
-        self.structure.grow(shares)
-        for level in reversed(self.structure.levels[:-1]):
-            self.topics.topics[level] = self.structure.child_shares()[level] @ self.topics.topics
-        if self.options.gmm:
-            self.prior.means[:] = group_means(shares.sqrt(), evidence, len(self.prior.means))
-        joint = products.transposed_product(sample.with_counts(sample.counts.sign()), shares)
-        self.lists.observe(joint, len(sample), self.options.aboutness, self.structure)
-
-    def logits(self) -> Tensor:
-        return self.topics.logits().add_(self.word_bias)
-
-    def leaf_shares(self, latent: Tensor) -> Tensor:
-        """θ = softmax(z·(I − W)⁻¹), sharpened."""
-        if self.options.nsem:
-            leaves = self.structure.leaves
-            latent = propagate(latent, self.structure.relations[leaves, leaves])
-        return (SHARPNESS * latent).softmax(1)
-
-    def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
-        logits = self.logits()
-        terms = {"word_lists": -batch.counts.sum() * self.list_reward(logits)}
-        mean, divergence = self.prior(self.encoder(batch))
-        shares = self.structure.add_up(self.leaf_shares(mean + NOISE * torch.randn_like(mean)))
-        damped = batch.counts ** (1 - self.options.damping)
-        words = batch.with_counts(damped * (batch.counts.sum() / damped.sum()))
-        *upper, leaves = logits.softmax(0).split(self.shape.sizes, 1)
-        terms["reconstruction"] = -products.log_likelihood(words, shares[-1], leaves)
-        for level, word_topic in enumerate(upper):
-            blend = word_topic.lerp(self.everyday, self.options.background)
-            terms[f"reconstruction_{level}"] = -products.log_likelihood(words, shares[level], blend)
-        return terms | {"kl": KL_WEIGHT * divergence}
-
-    def list_reward(self, logits: Tensor) -> Tensor:
-        """Per token. Each level has the same weight, however many topics it has."""
-        progress = self.global_step / self.n_steps
-        softness = FIRST_SOFTNESS * (LAST_SOFTNESS / FIRST_SOFTNESS) ** progress
-        if self.must_rate:
-            affinity = self.lists.rate(logits.detach(), softness, self.pairs, self.structure)
+    def on_train_batch_start(self, batch: Batch, batch_index: int) -> None:
+        """The updates that follow no gradient: the lists' rewards, W, and the price of a word."""
+        assert self.pairs is not None
+        if self.global_step % STEPS_PER_RATING == 0:
+            logits = self.topics.logits()
+            affinity = self.lists.rate(logits, self._softness, self.pairs, self.structure)
+            self.lists.steer_price()
             if self.options.nsem:
                 self.structure.relate(affinity)
-        levels = self.lists(logits, softness).split(self.shape.sizes)
-        weight = self.options.coherence * min(1, progress / SETTLING)
-        return weight * torch.stack([level.mean() for level in levels]).sum()
+
+    def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
+        logits, options = self.topics.logits(), self.options
+        levels = self.lists(logits, self._softness).split(self.shape.sizes, 1)
+        rewards = torch.stack([level.mean(1) for level in levels]).sum(0)  # Levels weigh alike.
+        rewards = rewards * batch.counts.sum() * min(1, self._progress / WARM_UP)
+        weights = (
+            options.coherence,
+            LIST_WEIGHT * options.aboutness,
+            LIST_WEIGHT * (options.uniqueness != 0),
+        )
+        lists = {
+            x: -weight * reward for x, weight, reward in zip(TERMS, weights, rewards, strict=True)
+        }
+        return {"reconstruction": self._reconstruction(batch, logits, options.word_dropout)} | lists
+
+    def validation_terms(self, batch: Batch) -> dict[str, Tensor]:
+        """The rewards do not depend on the documents, and their weight grows with time."""
+        return {"reconstruction": self._reconstruction(batch, self.topics.logits(), 0)}
+
+    def _reconstruction(self, batch: Batch, logits: Tensor, dropout: float) -> Tensor:
+        """Every level explains the documents by itself, from the mixture's shares."""
+        seen = batch.with_counts(batch.counts * (torch.rand_like(batch.counts) >= dropout))
+        shares = self.structure.add_up(self.structure.spread(self.placement(seen).softmax(1)))
+        damped = batch.counts ** (1 - self.options.damping)
+        words = batch.with_counts(damped * (batch.counts.sum() / damped.sum()))
+        *parents, leaves = logits.softmax(0).split(self.shape.sizes, 1)
+        levels = [x.lerp(self.topics.everyday, self.options.background) for x in parents] + [leaves]
+        fits = [log_likelihood(words, *level) for level in zip(shares, levels, strict=True)]
+        return -torch.stack(fits).sum()
+
+    @torch.no_grad()
+    def _surprise(self) -> Tensor:
+        """The mean −log φ of the words of each leaf's own documents."""
+        log_words = self.topics.logits()[:, self.structure.leaves].log_softmax(0)
+        return -(self.familiar.holders * log_words).sum() / self.familiar.holders.sum()
+
+    def check_weights(self) -> None:
+        super().check_weights()
+        if not self._surprise() < self.hopeless:
+            raise TrainingError(
+                f"Training stopped in epoch {self.current_epoch}, because it has diverged: the "
+                "topics no longer describe their documents. A lower learning_rate may help."
+            )
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        rate = self.options.learning_rate
-        groups: Any = [
-            {"params": [self.topics.topics, self.word_bias, self.prior.means]},
-            {"params": [self.topics.words, self.encoder.linear.weight]},
-        ]
+        rate, topics = self.options.learning_rate, self.topics
+        groups: Any = [{"params": [topics.topics, topics.bias]}, {"params": [topics.words]}]
         optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         cycle = torch.optim.lr_scheduler.OneCycleLR(
             optimizer,
-            max_lr=[rate, rate / 2],
-            total_steps=max(self.n_steps, 10),
+            max_lr=[rate, rate * 0.5],
+            total_steps=max(self.n_epochs * self._steps_per_epoch, 10),
             pct_start=0.15,
             cycle_momentum=False,
             final_div_factor=10,
@@ -184,24 +196,22 @@ class NsemGmhtmPlus(NeuralModel):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": cycle, "interval": "step"}}
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
-        shares = guess = self.leaf_shares(self.prior(self.encoder(batch))[0])
-        for _ in range(self.options.refinements):
-            explained = products.expected_counts(batch, shares, self.leaf_words)
-            shares = explained.add_(guess, alpha=ENCODER_TOKENS)  # The next step ignores its scale.
-        return self.structure.add_up(shares / shares.sum(1, keepdim=True))
-
-    @cached_property
-    def leaf_words(self) -> Tensor:
-        """(n_words, n_leaves), for a fitted model."""
-        return self.logits()[:, self.structure.leaves].softmax(0).detach()
+        logits, options = self.placement(batch), self.options
+        guess = self.structure.spread(logits.softmax(1))
+        words = self.topics.logits()[:, self.structure.leaves].softmax(0)
+        shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
+        # The leaf in which the mixture places a document keeps its largest share.
+        placed = logits.argmax(1, keepdim=True)
+        shares.scatter_(1, placed, shares.amax(1, keepdim=True) + 1e-4)
+        return self.structure.add_up(normalize(shares, p=1))
 
     def clusters(self, batch: Batch) -> Tensor | None:
-        return self.prior.log_joint(self.encoder(batch)).softmax(1) if self.options.gmm else None
+        if not self.options.gmm:
+            return None
+        return self.placement(batch).softmax(1) @ one_hot(self.cluster_of).float()
+
+    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor:
+        return self.familiar(batch, self.placement.centred(batch), leaf_shares.argmax(1), unknown)
 
     def hierarchy(self) -> Hierarchy:
-        levels, children = self.structure.levels, self.structure.child_shares()
-        return Hierarchy(
-            arrays(self.logits().softmax(0).T.split(self.shape.sizes)),
-            arrays(children[step] for step in pairwise(levels)),
-            arrays(self.structure.relations[x, x] for x in levels) if self.options.nsem else None,
-        )
+        return self.structure.hierarchy(self.topics.logits(), self.options.nsem)

@@ -1,4 +1,4 @@
-"""The settings of NSEM-GMHTM+."""
+"""The settings of NSEM-GMHTM+. They are saved with the model."""
 
 from dataclasses import dataclass
 
@@ -8,24 +8,32 @@ from topicstrata.models.core.neural import NeuralOptions
 
 @dataclass
 class PlusOptions(NeuralOptions):
-    """A setting that is None follows from the corpus."""
+    """A setting that is None follows from the corpus. Zero, or false, switches a part off."""
 
     batch_size: int | None = None
-    learning_rate: float = 0.015
-    components: int | None = None
-    gmm: bool = True  # The Gaussian-mixture prior.
-    pwe: bool = True  # Pretrained word embeddings, beside those learned from the corpus.
-    nsem: bool = True  # The structural equations.
+    learning_rate: float = 0.03
 
-    # The additions. Zero, or false, switches one off.
-    clustered_start: bool = True  # Start the topics at k-means centres of the documents.
-    word_dropout: float = 0.6  # The share of a document's words hidden from the encoder.
+    # The tree, and the places of documents.
+    gmm: bool = True  # Fit the mixture, where otherwise the first halving of the documents stands.
+    components: int | None = None  # The number of clusters. By default, that of the subjects.
+    longest: float = 30  # No document weighs more in the mixture than so many words.
+
+    # A document's shares.
+    nsem: bool = True  # The structural equations, which spread shares over related topics.
+    refinements: int = 8  # EM steps from the mixture's shares.
+    mixture_tokens: float = 20  # In those steps, the mixture's shares count as so many tokens.
+
+    # The topics' words.
+    pwe: bool = True  # Pretrained word embeddings, beside those learned from the corpus.
+    clustered_start: bool = True  # Start each topic from the words of its documents.
+    word_dropout: float = (
+        0.5  # The share of a document's words hidden from the mixture in training.
+    )
     damping: float = 0.25  # A word used n times in a document counts n^(1 − damping) times.
     background: float = 0.7  # The share of words that a parent leaves to everyday language.
-    refinements: int = 8  # EM steps on the encoder's shares, at read-out.
-    coherence: float = 4.0  # The weight of the reward for good lists of top words.
+    coherence: float = 4.0  # The weight of the reward for top words that go together.
+    aboutness: float = 1.0  # That of the reward for top words typical of the topic's documents.
     uniqueness: float | None = None  # The TU that the price of a repeated word is steered to.
-    aboutness: float = 1.0  # The part of the reward for common words typical of a topic.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,3 +42,6 @@ class PlusOptions(NeuralOptions):
         for name in ("word_dropout", "damping", "background", "uniqueness"):
             if (getattr(self, name) or 0) >= 1:
                 raise InputError(f"{name} must be below 1.")
+        for name in ("longest", "mixture_tokens"):
+            if not getattr(self, name):
+                raise InputError(f"{name} must be above 0.")

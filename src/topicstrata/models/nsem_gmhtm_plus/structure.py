@@ -6,7 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from topicstrata.models.nsem_gmhtm_plus.clustering import group_leaves, membership
+from topicstrata.data.batch import Batch
+from topicstrata.hierarchy import Hierarchy
+from topicstrata.models.core.base import arrays
+from topicstrata.models.core.relations import propagate
+from topicstrata.models.core.sparse import expected_counts
 
 RELATIONS_PER_TOPIC = 6
 SPECTRAL_RADIUS = 0.4  # Below 1, so that I − W always has an inverse.
@@ -34,12 +38,18 @@ class Structure(nn.Module):
             sums.insert(0, sums[0] @ self.tree[parents, children].T)
         return sums
 
-    def grow(self, shares: Tensor) -> None:
-        """Build the tree over the leaves, from documents' (n_documents, n_leaves) shares."""
-        steps = zip(pairwise(self.levels), group_leaves(shares, self.sizes), strict=True)
-        for (parents, children), parent_of in steps:
-            self.tree[parents, children] = membership(parent_of, parents.stop - parents.start)
-        self.prevalence[:] = torch.cat(self.add_up(shares.mean(0, keepdim=True)), 1)
+    def set(self, ancestors: list[Tensor], prevalence: Tensor) -> None:
+        """From each leaf's topic at every level, and the leaves' shares of the corpus."""
+        numbers = [
+            topics + level.start for topics, level in zip(ancestors, self.levels, strict=True)
+        ]
+        for parents, children in pairwise(numbers):
+            self.tree[parents, children] = 1
+        self.prevalence[:] = torch.cat(self.add_up(prevalence[None]), 1)
+
+    def spread(self, shares: Tensor) -> Tensor:
+        """The solution of θ = θ·W + shares among the leaves, scaled to sum to 1."""
+        return normalize(propagate(shares, self.relations[self.leaves, self.leaves]).relu(), p=1)
 
     def relate(self, affinity: Tensor) -> None:
         """Set W to the strongest (n_topics, n_topics) affinities of each level."""
@@ -62,3 +72,20 @@ class Structure(nn.Module):
         """(n_topics, n_topics): 1 for each parent's two largest children."""
         largest = self.child_shares().topk(min(2, len(self.tree))).indices
         return torch.zeros_like(self.tree).scatter_(1, largest, 1) * self.tree
+
+    def hierarchy(self, logits: Tensor, with_relations: bool) -> Hierarchy:
+        """Of topics with these (n_words, n_topics) logits."""
+        children = self.child_shares()
+        return Hierarchy(
+            arrays(logits.softmax(0).T.split(self.sizes)),
+            arrays(children[step] for step in pairwise(self.levels)),
+            arrays(self.relations[x, x] for x in self.levels) if with_relations else None,
+        )
+
+
+def refined(batch: Batch, guess: Tensor, word_topic: Tensor, steps: int, tokens: float) -> Tensor:
+    """Shares after steps of EM, in which the first `guess` counts as so many `tokens`."""
+    shares = guess
+    for _ in range(steps):  # A step ignores the scale of the one before.
+        shares = expected_counts(batch, shares, word_topic).add_(guess, alpha=tokens)
+    return shares / shares.sum(1, keepdim=True)

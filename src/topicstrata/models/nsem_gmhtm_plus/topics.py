@@ -1,0 +1,44 @@
+"""The topics' words, as products of embeddings."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from topicstrata.models.core.layers import EmbeddedTopics
+from topicstrata.models.nsem_gmhtm_plus.sample import centred
+
+START_LENGTH = 14.0**0.5  # Of the word and topic embeddings.
+START_BIAS = 0.25  # × a word's log probability in the corpus.
+PRETRAINED_AXES, PRETRAINED_WEIGHT = 64, 0.5
+
+
+def joined(learned: Tensor, pretrained: Tensor | None) -> Tensor:
+    """Unit word vectors: those learned from the corpus, beside the main axes of any others."""
+    vectors = centred(learned)
+    if pretrained is None:
+        return vectors
+    unit = centred(pretrained)
+    main = normalize(unit @ torch.linalg.eigh(unit.T @ unit)[1][:, -PRETRAINED_AXES:])
+    return normalize(torch.cat([vectors, PRETRAINED_WEIGHT * main], 1))
+
+
+class Topics(EmbeddedTopics):
+    """φ = softmax over words of E·Tᵀ + b, for the topics of all levels at once."""
+
+    everyday: Tensor  # (n_words, 1): the corpus's own distribution of words.
+
+    def __init__(self, n_topics: int, n_words: int, width: int) -> None:
+        super().__init__(n_topics, n_words, width)
+        self.bias = nn.Parameter(torch.zeros(n_words, 1))
+        self.register_buffer("everyday", torch.zeros(n_words, 1))
+
+    def set(self, vectors: Tensor, totals: Tensor, by_topic: Tensor | None) -> None:
+        """Start each topic amid the vectors of its (n_words, n_topics) words, or at random."""
+        self.everyday[:, 0] = normalize(totals + 0.1, 1, 0)
+        self.bias[:] = START_BIAS * self.everyday.log()
+        self.words[:] = START_LENGTH * vectors
+        centres = self.topics if by_topic is None else centred(by_topic.T @ vectors)
+        self.topics[:] = START_LENGTH * normalize(centres)
+
+    def logits(self) -> Tensor:
+        return super().logits().add_(self.bias)
