@@ -20,6 +20,8 @@ from topicstrata.data.datasets.folder import read_folder
 SIZES = [8, 32, 128]
 PEERS = {
     "etm": ("basic.ETM", 1000),
+    "prodlda": ("basic.ProdLDA", 200),
+    "ecrtm": ("basic.ECRTM.ECRTM", 200),
     "sawetm": ("hierarchical.SawETM.SawETM", 200),
     "hyperminer": ("hierarchical.HyperMiner.HyperMiner", 200),
     "traco": ("hierarchical.TraCo.TraCo", 200),
@@ -32,7 +34,9 @@ def peer_model(name: str, train: Corpus) -> torch.nn.Module:
     n_words, width = train.word_vectors.shape
     if name == "traco":
         return build(n_words, SIZES)
-    sizes = {"num_topics": 50} if name == "etm" else {"num_topics_list": SIZES}
+    if name == "prodlda":
+        return build(n_words)
+    sizes = {"num_topics": 50} if name in ("etm", "ecrtm") else {"num_topics_list": SIZES}
     return build(n_words, embed_size=width, pretrained_WE=train.word_vectors, **sizes)
 
 

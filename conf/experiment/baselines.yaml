@@ -7,4 +7,5 @@ hydra:
     params:
       model: >-
         nsem_gmhtm_plus,nsem_gmhtm,etm,nb_ntm,gnb_ntm,itm_vae,hitm_vae,hdp,lda,hlda,tsntm,ntsntm,
-        sawetm,hyperminer,cluhtm,traco,variant/etm_200,variant/nb_ntm_200,variant/gnb_ntm_200
+        sawetm,hyperminer,cluhtm,traco,prodlda,ecrtm,
+        variant/etm_200,variant/nb_ntm_200,variant/gnb_ntm_200

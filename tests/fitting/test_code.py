@@ -25,6 +25,7 @@ def test_an_edit_changes_the_digest_of_the_models_that_it_reaches(
     copy = shutil.copytree(code.PACKAGE, tmp_path / "copy", ignore=lambda *_: ["__pycache__"])
     before = {name: code.code_digest(name) for name in MODELS}
     monkeypatch.setattr(code, "PACKAGE", copy)
+    monkeypatch.setattr(code.models, "__path__", [str(copy / "models")])
     with (copy / edited).open("a") as file:
         file.write("SCALE = 2\n")
     assert {

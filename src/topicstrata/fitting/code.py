@@ -6,6 +6,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from topicstrata import models
+
 PACKAGE = Path(__file__).parents[1]
 SHARED = "data", "estimator", "fitting", "hierarchy", "metrics", "models/core", "taxonomy"
 LIBRARIES = "lightning", "numba", "numpy", "scikit-learn", "scipy", "tomotopy", "torch"
@@ -18,10 +20,9 @@ def code_digest(model_name: str) -> str:
 
     Work on another model, on the commands or on the explorer leaves it as it is.
     """
-    files = _with_imported_models(model_name).union(*map(_files_of, SHARED))
-    digest = hashlib.sha256(" ".join(map(version, LIBRARIES)).encode())
-    for name in sorted(path.relative_to(PACKAGE).as_posix() for path in files):
-        digest.update(f"{name}\0{(PACKAGE / name).read_text('utf-8')}\0".encode())
+    files = _with_imported_models(model_name).union(*(_files_of(PACKAGE, x) for x in SHARED))
+    sources = sorted(path.read_text("utf-8") for path in files)
+    digest = hashlib.sha256("\0".join([*map(version, LIBRARIES), *sources]).encode())
     return digest.hexdigest()[:12]
 
 
@@ -30,11 +31,12 @@ def _with_imported_models(name: str) -> set[Path]:
     files: set[Path] = set()
     waiting = {name}
     while waiting:
-        for path in _files_of(f"models/{waiting.pop()}") - files:
+        name = waiting.pop()
+        for path in set().union(*(_files_of(Path(x), name) for x in models.__path__)) - files:
             files.add(path)
             waiting.update(IMPORTED_MODEL.findall(path.read_text("utf-8")))
     return files
 
 
-def _files_of(module: str) -> set[Path]:
-    return {*PACKAGE.glob(f"{module}.py"), *PACKAGE.glob(f"{module}/**/*.py")}
+def _files_of(folder: Path, module: str) -> set[Path]:
+    return {*folder.glob(f"{module}.py"), *folder.glob(f"{module}/**/*.py")}

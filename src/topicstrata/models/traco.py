@@ -10,8 +10,8 @@ from torch.nn.functional import normalize
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import Shape, arrays
-from topicstrata.models.core.gaussian import draw_gaussian, gaussian_mean
-from topicstrata.models.core.layers import ShiftNorm, SparseLinear, fast_products, linear
+from topicstrata.models.core.gaussian import dirichlet_like, draw_gaussian, gaussian_mean
+from topicstrata.models.core.layers import fast_products, linear, softplus_encoder
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.sparse import softmax_log_likelihood
 from topicstrata.models.core.transport import transport_plan
@@ -47,12 +47,7 @@ class Traco(NeuralModel):
 
     def __init__(self, options: TracoOptions, shape: Shape) -> None:
         super().__init__(options, shape)
-        hidden, leaves = options.hidden, shape.sizes[-1]
-        self.encoder = nn.Sequential(
-            *(SparseLinear(shape.n_words, hidden), nn.Softplus()),
-            *(linear(hidden, hidden), nn.Softplus()),
-            *(linear(hidden, 2 * leaves, bias=False), ShiftNorm(2 * leaves)),
-        )
+        self.encoder = softplus_encoder(shape.n_words, options.hidden, shape.sizes[-1])
         self.words, self.topics = (
             nn.Parameter(normalize(torch.randn(n, options.width)))
             for n in (shape.n_words, sum(shape.sizes))
@@ -85,9 +80,7 @@ class Traco(NeuralModel):
 
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
         posterior = self.encoder(batch)
-        prior, leaves = torch.zeros_like(posterior[0]), self.shape.sizes[-1]
-        prior[leaves:] = prior.new_tensor(1 - 1 / max(leaves, 2)).log()
-        latent, divergence = draw_gaussian(posterior, prior)
+        latent, divergence = draw_gaussian(posterior, dirichlet_like(posterior))
         (dependencies, costs), topic_word = self.dependencies(), self.topic_word()
         fits = []
         levels = zip(

@@ -25,6 +25,13 @@ def draw_gaussian(posterior: Tensor, prior: Tensor | None = None) -> tuple[Tenso
     return (_Fused.apply if posterior.is_cpu else plain_draw)(posterior, prior, noise)
 
 
+def dirichlet_like(posterior: Tensor) -> Tensor:
+    """The prior whose softmax is Laplace's approximation of a flat Dirichlet."""
+    prior, n_topics = torch.zeros_like(posterior[0]), posterior.shape[1] // 2
+    prior[n_topics:] = prior.new_tensor(1 - 1 / max(n_topics, 2)).log()
+    return prior
+
+
 def plain_draw(posterior: Tensor, prior: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
     q, p = (
         torch.distributions.Normal(mean, (log_variance / 2).exp(), validate_args=False)

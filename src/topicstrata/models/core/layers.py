@@ -53,6 +53,15 @@ class ShiftNorm(nn.BatchNorm1d):
         self.weight.requires_grad_(False)
 
 
+def softplus_encoder(n_words: int, n_hidden: int, n_topics: int) -> nn.Sequential:
+    """ProdLDA's: from word counts to a Gaussian's batch-normalised mean and log-variance."""
+    return nn.Sequential(
+        *(SparseLinear(n_words, n_hidden), nn.Softplus()),
+        *(linear(n_hidden, n_hidden), nn.Softplus()),
+        *(linear(n_hidden, 2 * n_topics, bias=False), ShiftNorm(2 * n_topics)),
+    )
+
+
 class Perceptron(nn.Sequential):
     """One squashed hidden layer."""
 

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/ecrtm@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/prodlda@_here_
