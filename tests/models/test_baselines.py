@@ -6,13 +6,24 @@ import numpy as np
 import pytest
 import torch
 from scipy import optimize, sparse
-from torch.distributions import Beta, Kumaraswamy
+from torch.distributions import Beta, Kumaraswamy, Normal, kl_divergence
 from torch.testing import assert_close
 
 from topicstrata import TopicModel
 from topicstrata.data.batch import Batch
 from topicstrata.errors import InputError
-from topicstrata.models import cluhtm, hitm_vae, hyperminer, nb_ntm, sawetm, traco, tsntm
+from topicstrata.models import (
+    cluhtm,
+    ecrtm,
+    hitm_vae,
+    hyperminer,
+    nb_ntm,
+    prodlda,
+    sawetm,
+    traco,
+    tsntm,
+)
+from topicstrata.models.core.base import Shape
 from topicstrata.models.core.sticks import break_sticks, draw_breaks
 from topicstrata.models.core.transport import transport_plan
 
@@ -112,6 +123,38 @@ def test_transport_plan_and_gradient_equal_unrolled_sinkhorn():
 def test_transport_survives_costs_that_underflow():
     plan = transport_plan(10 * torch.rand(4, 8) + 50, 20)
     assert_close(plan.sum(1), torch.full((4,), 0.25), atol=0.01, rtol=0)
+
+
+def product_of_experts_terms(model, batch, experts):
+    """The negative ELBO as Srivastava and Sutton write it, for the draw that seed 1 gives."""
+    mean, log_variance = model.encoder(batch).chunk(2, 1)
+    posterior, k = Normal(mean, (log_variance / 2).exp()), len(experts)
+    prior = Normal(0, math.sqrt((1 - 2 / k) + k / k**2))  # Laplace's, with each α at 1.
+    torch.manual_seed(1)
+    shares = (mean + posterior.scale * torch.randn(mean.shape)).softmax(1)
+    words = model.norm(shares @ experts).softmax(1)
+    torch.manual_seed(1)
+    reconstruction = -(batch.dense * words.log()).sum()
+    return {"reconstruction": reconstruction, "kl": kl_divergence(posterior, prior).sum()}
+
+
+def test_prodlda_loss_is_the_papers(corpus):
+    model = prodlda.ProdLda(prodlda.ProdLdaOptions(dropout=0), Shape(9, 80, (5,), 0))
+    batch = Batch.of(corpus.counts[:9])
+    expected = product_of_experts_terms(model, batch, model.experts.weight.T)
+    assert_close(model.loss_terms(batch), expected, rtol=1e-4, atol=0)
+
+
+def test_ecrtm_loss_is_the_papers(corpus):
+    model = ecrtm.Ecrtm(ecrtm.EcrtmOptions(), Shape(9, 80, (5,), 6))
+    batch, costs = Batch.of(corpus.counts[:9]), torch.cdist(model.topics, model.words).square()
+    kernel, u = (-20 * costs.double()).exp(), torch.ones(5).double()
+    for _ in range(2000):
+        v = 1 / 80 / (u @ kernel)
+        u = 1 / 5 / (kernel @ v)
+    expected = product_of_experts_terms(model, batch, (-costs / 0.2).softmax(0))
+    expected["clustering"] = 9 * 100 * (u[:, None] * kernel * v * costs).sum().float()
+    assert_close(model.loss_terms(batch), expected, rtol=3e-3, atol=0)
 
 
 def test_traco_context_comes_from_the_neighbouring_levels():
