@@ -176,6 +176,8 @@ def test_quality_gives_a_verdict_and_names_weak_topics(visit, html, taxonomy, re
     expect(visit(html, "#view=quality").locator(".lead")).to_have_text(
         "This fit passes its checks."
     )
+    page = visit(html_of(taxonomy, replace(results, statistics={"split_half": 0.004})))
+    expect(page.locator("#view")).to_contain_text("Do not rely on this fit: it has many patterns")
     coherence = [0.0 if topic.id == "L2-1" else 0.3 for topic in taxonomy.topics]
     places = replace(results.places, fit=np.where(results.places.path[:, 0] < 2, 0.0, 0.9))
     page = visit(html_of(taxonomy, replace(results, coherence=coherence, places=places)))

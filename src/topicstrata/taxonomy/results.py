@@ -8,6 +8,7 @@ import numpy as np
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitting.places import Places
+from topicstrata.report.chance import split_half_agreement
 from topicstrata.taxonomy.periods import Periods, periods
 from topicstrata.taxonomy.placement import Placement, leaf_splits, place, route, sides_of
 from topicstrata.taxonomy.tree import Taxonomy
@@ -59,7 +60,7 @@ class Results:
             corpus.ids,
             groups=corpus.groups or only,
             dates=corpus.dates,
-            statistics=corpus.statistics(),
+            statistics=corpus.statistics() | {"split_half": split_half_agreement(corpus.counts)},
             **fields,
         )
         return results.following(taxonomy, corpus, excerpts)

@@ -6,6 +6,7 @@ import { tree } from "./session.js";
 import { sum } from "./statistics.js";
 
 const LOOSE_WORDS = 0.05; // NPMI. Words that meet only by chance score 0.
+const LEAST_AGREEMENT = [0.1, 0.02];
 const FEW_MEMBERS = 5;
 const MANY_POOR = 1 / 3;
 const [N_COMPARED, TWIN_WORDS] = [10, 6];
@@ -76,7 +77,7 @@ function coherenceCheck() {
     [0.2, 0.5],
     `${percent(failing)} of the finest topics have a coherence under ${LOOSE_WORDS}. ` +
       `The mean is ${decimal(mean, 2)}.`,
-    "Words that meet only by chance score 0, and words that always come together score 1.",
+    "Unrelated words score 0, and words that always come together score 1.",
   );
 }
 
@@ -116,9 +117,26 @@ function evidenceCheck() {
   );
 }
 
+// A model's own scores cannot tell: it finds words that go together even in shuffled texts.
+function patternCheck(agreement) {
+  const [careful, poor] = LEAST_AGREEMENT;
+  return {
+    question: "Do the texts have patterns that repeat?",
+    concern: "patterns that may be chance",
+    grade: (agreement < careful) + (agreement < poor),
+    finding:
+      `Two random halves of the documents agree by ${decimal(agreement, 2)} ` +
+      "on which common words go together.",
+    comparison:
+      "Shuffled words give 0, and full agreement 1. More documents raise it. " +
+      `From ${careful} is good, and under ${poor} is poor.`,
+  };
+}
+
 // Without documents there is too little to judge by, and so no headline.
 export function judge() {
   const checks = [
+    Number.isFinite(data.statistics.split_half) && patternCheck(data.statistics.split_half),
     "coherence" in data.topics[0] && coherenceCheck(),
     twinCheck(),
     documents && coverageCheck(),
