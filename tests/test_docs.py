@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 
 import pandas as pd
 import pytest
@@ -91,10 +92,32 @@ def test_the_page_on_experiments(workplace):
     assert results.groupby(["model", "ablation"]).size().tolist() == [1] * 8
 
 
+def test_the_callbacks_and_the_logger_that_the_page_shows(workplace, corpus):
+    exec(*examples("docs/experiments.md", "python"), {"texts": corpus})
+    logged = pd.read_csv(*workplace.glob("logs/*/*/metrics.csv")).dropna(subset="val/loss")
+    assert len(logged) == logged["val/loss"].argmin() + 6
+
+
+def test_the_walk_from_a_new_model_to_a_table(workplace, monkeypatch):
+    (workplace / "tiny.py").write_text(examples("docs/architecture.md", "python")[0], "utf-8")
+    conf = shutil.copytree(CONF, workplace / "conf")
+    (conf / "model" / "tiny.yaml").write_text(*examples("docs/architecture.md", "yaml"))
+    (conf / "search" / "tiny.yaml").write_text(*examples("docs/tuning.md", "yaml"))
+    tune = conf / "experiment" / "tune.yaml"
+    tune.write_text(tune.read_text().replace("n_trials: 20", "n_trials: 2"))
+    monkeypatch.setattr(models, "__path__", [*models.__path__, str(workplace)])
+    monkeypatch.setattr("topicstrata.experiment.main.CONF", conf)
+    run_commands("docs/tuning.md")
+    results = pd.read_csv("multirun/final/results.csv")
+    assert results["model"].tolist() == 3 * ["prodlda"] + 3 * ["tiny"]
+    assert set(results["reference_split"]) == {"test"}
+    assert "learning_rate=" in results["settings"].iloc[-1]
+
+
 def test_each_option_of_a_group_that_the_page_lists_exists():
     table = (ROOT / "docs/experiments.md").read_text("utf-8").split("| Group |")[1].split("\n\n")[0]
     rows = [re.findall(r"`(\w+)`", row) for row in table.splitlines()[2:]]
-    assert len(rows) == 7
+    assert len(rows) == 9
     register()
     with initialize_config_dir(str(CONF), version_base="1.3"):
         for group, *options in rows:
