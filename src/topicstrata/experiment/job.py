@@ -97,8 +97,9 @@ def _training(settings: Mapping[str, Any], folder: RunFolder) -> tuple[Training,
         verbose=True,
         **_text_settings(dataset),
     ).plan()
-    held_out = dataset.pop("test", 0)
-    documents = get_method(dataset.pop("_target_"))(**dataset)
+    read = get_method(dataset.pop("_target_"))
+    held_out = dataset.pop("test") if read is files else 0  # Other data sets come with a split.
+    documents = read(**dataset)
     corpus = to_fit(documents, plan, None, encoder["path"], held_out)
     if settings["validation"]:
         corpus = corpus.for_tuning(settings["validation"])
