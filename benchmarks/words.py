@@ -1,4 +1,4 @@
-"""Text to counts, against scikit-learn's CountVectorizer.
+"""Text to counts, against CountVectorizer, and what lemmas and phrases do to labelled texts.
 
 python -m benchmarks.words TEXTS.parquet
 """
@@ -9,11 +9,31 @@ from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
+import numpy as np
 import polars as pl
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from topicstrata.data.text.preparation import counted, prepare
 from topicstrata.data.text.settings import TextSettings
+
+VARIANTS = {
+    "neither": TextSettings(lemmas=False, phrases=False),
+    "lemmas": TextSettings(phrases=False),
+    "lemmas and phrases": TextSettings(),
+}
+
+
+def neighbours_agreement(texts: list[str], labels: np.ndarray, settings: TextSettings) -> float:
+    """Of the ten nearest by TF-IDF to each of 3,000 texts. A missing neighbour disagrees."""
+    vectors = TfidfTransformer().fit_transform(prepare(texts, settings).counts)
+    by_word, rng = vectors.T.tocsr(), np.random.default_rng(0)
+    shares = []
+    for row in rng.permutation(len(texts))[:3000]:
+        near = vectors[[row]] @ by_word
+        order = np.lexsort((rng.random(near.nnz), -near.data))  # Ties are broken by lot.
+        nearest = [other for other in near.indices[order[:11]] if other != row][:10]
+        shares.append((labels[nearest] == labels[row]).sum() / 10)
+    return float(np.mean(shares))
 
 
 def compare(
@@ -32,13 +52,19 @@ def compare(
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+", help="Parquet, with a text column")
+    parser.add_argument(
+        "files", type=Path, nargs="+", help="Parquet, with a text column and any label"
+    )
     parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     options = parser.parse_args()
     for file in options.files:
-        texts = pl.read_parquet(file)["text"].to_list()
+        table = pl.read_parquet(file)
+        texts = table["text"].to_list()
         print(f"{f'{file.name}, {len(texts):,} texts':52}{'ours':>10}{'theirs':>10}")
         measure(texts, process_time if options.cpu_time else perf_counter)
+        for name, settings in VARIANTS.items() if "label" in table.columns else ():
+            share = neighbours_agreement(texts, table["label"].to_numpy(), settings)
+            print(f"  neighbours with the same label, {name:18}{share:8.3f}", flush=True)
 
 
 def measure(texts: list[str], clock: Callable[[], float]) -> None:

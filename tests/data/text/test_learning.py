@@ -27,6 +27,8 @@ def test_words_that_meet_in_any_order_make_no_phrase():
         (["phones", "phone", "Phones"], {"phones"}),
         (["mouse", "mice", "mouse", "bought", "buys", "bought"], {"mouse", "bought"}),
         (["chatbot", "chatbots", "chatbot", "news", "new"], {"chatbot", "news", "new"}),
+        (["AI", "beings", "founded", "find"], {"ai", "beings", "founded", "find"}),
+        (["Germans", "German", "German"], {"german"}),
         (["Wi-Fi", "wifi", "Wi-Fi", "e-mails", "email", "email"], {"wi-fi", "email"}),
         (["data set", "data sets", "data set", "dataset"], {"data set"}),
         (["data set", "dataset", "dataset"], {"dataset"}),

@@ -46,6 +46,7 @@ def test_words(text, words):
         ),
         ("<b>so</b> a<b and top>end", "so a b and top end"),
         ("&amp; if lo<hi then go=1, hi>lo", "if lo hi then go hi lo"),
+        ("algo- \r\nrithm, a list -\nof Anglo-\nSaxons", "algorithm a list of anglo saxons"),
         ("centre the <div>", "centre the div"),
         ("<code>&lt;span id=main&gt;</code>", "span id main"),
     ],

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+from topicstrata.data.text.stop_lists import function_words
+
 # Affixes that the dictionaries lack: a new word's plural, Korean's particles, Arabic's article.
 AFFIXES = {
     "en": r"(.{2,}[^su])s",
@@ -24,7 +26,7 @@ def shown_forms(uses: dict[str, int], languages: tuple[str, ...], lemmas: bool) 
         head, _, last = word.rpartition("-") if lemmas else ("", "", word)
         key = lemma_of(head.replace("-", "") + lemma_of(last) if head else word)
         groups[f"i{key[1:]}" if key[0] == "ı" else key].append(word)  # "Istanbul" is "İstanbul".
-    forms = {}
+    forms: dict[str, str] = {}
     for group in groups.values():
         if len(group) > 1:
             shown, *others = sorted(group, key=lambda word: (-uses[word], word))
@@ -41,8 +43,9 @@ class Lemmas:
         factory = dictionary_factory.DEFAULT_DICTIONARY_FACTORY
         codes = [DICTIONARY_CODES.get(code, code) for code in languages]
         listed = [code for code in codes if code in dictionary_factory.SUPPORTED_LANGUAGES]
-        self.dictionaries = [(factory.get_dictionary(code), code == "de") for code in listed]
+        self.dictionaries = [factory.get_dictionary(code) for code in listed]
         self.affixes = [re.compile(AFFIXES[code]) for code in languages if code in AFFIXES]
+        self.function_words = frozenset().union(*map(function_words, languages))
         self.uses = uses
 
     def of(self, word: str) -> str:
@@ -52,12 +55,19 @@ class Lemmas:
                 return self._listed(found[1]) or found[1]
         if lemma is None or lemma == word:
             return word
-        return self._listed(lemma) or lemma  # "meetings" leads to "meeting", and that to "meet".
+        if lemma in self.function_words or (len(word) < 3 and word.isascii()):
+            return word  # Or else "AI" and "beings" would meet in "be".
+        # "meetings" leads to "meeting" and that to "meet", but "founded" not on to "find".
+        further = self._listed(lemma) or lemma
+        return further if further[:3] == lemma[:3] else lemma
 
     def _listed(self, word: str) -> str | None:
-        for dictionary, capitalises_nouns in self.dictionaries:
+        """German's nouns and English's "Germans" lead to their lemmas only with a capital."""
+        for dictionary in self.dictionaries:
             lemma = dictionary.get(word)
-            if lemma or (capitalises_nouns and (lemma := dictionary.get(word.capitalize()))):
+            if lemma is None or lemma == word:
+                lemma = dictionary.get(word.capitalize()) or lemma
+            if lemma:
                 return lemma.lower()
         return None
 

@@ -19,7 +19,7 @@ from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.data.text.vocabulary import VocabularyRule
 
 SAMPLE_SIZE = 8_000_000  # Words in which passages and phrases are looked for, to bound memory.
-LANGUAGE_SAMPLE_SIZE = 300_000
+LANGUAGE_SAMPLE = 300_000, 3000  # Words and documents.
 
 
 class Learner:
@@ -36,7 +36,7 @@ class Learner:
     """
 
     def __init__(self, train: Streams, tokenizer: Tokenizer, settings: TextSettings) -> None:
-        words, sample = train.words, train.sample(LANGUAGE_SAMPLE_SIZE)
+        words, sample = train.words, train.sample(*LANGUAGE_SAMPLE)
         if not settings.language:
             tokenizer = with_other_languages(tokenizer, sample, words)
         self.train, self.tokenizer, self.settings = train, tokenizer, settings

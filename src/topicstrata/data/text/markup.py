@@ -1,4 +1,4 @@
-"""What surrounds the prose of web pages and e-mail: tags, entities and headers."""
+"""What surrounds the prose of web pages and e-mail: tags, entities, headers and line ends."""
 
 import html
 import re
@@ -14,7 +14,7 @@ BBCODE = re.compile(r"\[/?(\w+)(?:=[^\[\]]*)?\]")
 ENTITY = re.compile(
     r"&(?:amp;)*(#?\w{1,32};)|(?<!\w)(#\d{2,4};|quot;)"
 )  # Feeds often lose the "&".
-UNSEEN = r"(?is)<style\b.*?</style>|<script\b.*?</script>|<!--.*?-->|<[!?](?:doctype|xml)[^>]*>"
+UNSEEN = r"<style\b.*?</style>", r"<script\b.*?</script>", "<!--.*?-->", "<[!?](?:doctype|xml).*?>"
 NEVER_CLOSED = {"br", "p", "hr", "li"}
 BLOCKS = {*NEVER_CLOSED, "div", "tr", "td", "th", "title", "blockquote", "h1", "h2", "h3", "h4"}
 WITHIN_A_WORD = {"sub", "sup", "inf", "wbr"}
@@ -30,6 +30,8 @@ MAIL_PARTS = (
     r"|In article\b.*|.*\b(?:writes|wrote):[ \t\r]*$|-+ ?(?:Original|Forwarded) [Mm]essage.*)"
 )
 
+BROKEN_WORD = r"(\p{Ll})[-\u00ad][ \t\r]*\n[ \t]*(\p{Ll})"  # At the end of a printed line.
+
 
 def plain_text(texts: pl.Series) -> pl.Series:
     """The texts as a reader sees them. Each is cleaned without regard to the others.
@@ -38,11 +40,15 @@ def plain_text(texts: pl.Series) -> pl.Series:
     [' R&D ', 'if a<b and c>d: List<int>']
     """
     if len(rows := texts.str.contains(HAS_MARKUP).arg_true()):
-        seen = texts[rows].str.replace_all(UNSEEN, " ")
+        seen = texts[rows]
+        for pattern in UNSEEN:  # As one pattern, an unclosed tag would take quadratic time.
+            seen = seen.str.replace_all(f"(?is){pattern}", " ")
         texts = texts.clone().scatter(rows, [_without_markup(text) for text in seen])
     if len(rows := texts.str.contains("From:", literal=True).arg_true()):
         rows = rows.filter(texts[rows].str.contains(IS_MAIL))
         texts = texts.clone().scatter(rows, texts[rows].str.replace_all(MAIL_PARTS, ""))
+    if len(rows := texts.str.contains(r"[-\u00ad][ \t\r]*\n").arg_true()):
+        texts = texts.clone().scatter(rows, texts[rows].str.replace_all(BROKEN_WORD, "$1$2"))
     return texts
 
 

@@ -72,11 +72,11 @@ class Streams:
         parts = zip(self.blocks, np.split(mask, np.cumsum(self.sizes)[:-1]), strict=True)
         return replace(self, blocks=[block[part[documents_of(block)]] for block, part in parts])
 
-    def sample(self, size: int) -> np.ndarray:
-        """One stream of about this length at most, of documents drawn from all over the corpus."""
+    def sample(self, n_words: int, n_documents: float = np.inf) -> np.ndarray:
+        """One stream of about this size at most, of documents drawn from all over the corpus."""
         draws = np.random.default_rng(0).random(self.n_documents)
-        share = max(size / sum(map(len, self.blocks)), draws.min())
-        blocks = self.select(draws <= share).blocks
+        share = min(n_words / sum(map(len, self.blocks)), n_documents / len(draws))
+        blocks = self.select(draws <= max(share, draws.min())).blocks
         return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
     def split_compounds(self, whole: Container[str]) -> Self:
