@@ -74,7 +74,7 @@ class Encoder:
     def fingerprint(self) -> str:
         """Differs whenever the model does, even under the same name."""
         model = self._model
-        settings = [getattr(module, "get_config_dict", dict)() for module in model]
+        settings: list[dict] = [getattr(module, "get_config_dict", dict)() for module in model]
         digest = hashlib.sha256(repr([settings, model.prompts, model.default_prompt_name]).encode())
         for weights in model.parameters():
             digest.update(weights.detach().cpu().flatten().view(torch.uint8).numpy().data)
