@@ -41,7 +41,7 @@ def compare(options: Namespace) -> None:
         tables["Jobs without results"] = lacking
     folder = ComparisonFolder(options.out or options.sweep)
     with folder.locked(), folder.publishing(replaces_all=not folder.identity()) as stage:
-        write_csv(pl.from_pandas(results), stage / "results.csv")
+        write_csv([pl.from_pandas(results)], stage / "results.csv")
         write_text(stage / "tables.md", markdown(NOTE, tables))
         write_text(stage / "tables.tex", latex(NOTE, tables))
         for (dataset, split), group in groups.items():

@@ -97,6 +97,8 @@ class Plan:
             raise InputError(f"The vocabulary has {n_words:,} words; keep {MAX_WORDS:,} at most.")
         if corpus.document_vectors is not None and not model.takes_document_vectors:
             raise InputError(f"{self.model} reads only words, so it takes no document vectors.")
+        if not model.takes_word_vectors:  # It refuses those that were asked for by name.
+            model.word_vectors(self.options, self.embeddings, corpus, self.seed)
         if self.sizes:
             model.choose_sizes(self.sizes, corpus.counts)
         if self.sizes and self.sizes[-1] > min(n_documents, n_words):
