@@ -43,7 +43,7 @@ export function weaknessesOf(topic) {
   const twin = twinOf(topic);
   return [
     isLoose(topic) &&
-      `Its top words seldom occur together (coherence ${decimal(topic.coherence, 2)}).`,
+      `Its top words seldom occur together (coherence ${decimal(topic.coherence, 3)}).`,
     twin && `${twin.nWords} of its top ${N_COMPARED} words are also those of “${twin.other.name}”.`,
     isTiny(topic) &&
       (topic.count ? `It has only ${plural(topic.count, "document")}.` : "It has no documents."),

@@ -205,7 +205,9 @@ function legend(topics, cells, key) {
 
 function breakdown(topics, cells, tally, key) {
   const { shown, more } = paged(`${key} shown`, topics, N_LABELS);
-  const top = largest(shown, (topic) => cells.get(topic).high ?? cells.get(topic).share);
+  const top = largest(shown, (topic) =>
+    Math.max(cells.get(topic).high ?? cells.get(topic).share, topic.share),
+  );
   return box(
     "breakdown",
     note(

@@ -18,6 +18,7 @@ import {
 import { tree } from "./session.js";
 import { sum } from "./statistics.js";
 import { changeOf, spanOf, tallyOf } from "./tally.js";
+import { subtopicsOf } from "./taxonomy.js";
 import { describeChange } from "./trends.js";
 import {
   bar,
@@ -110,8 +111,7 @@ function themeCard(theme) {
 
 // The theme's main subtopics or, if it has none, its words.
 function contents(theme) {
-  let parts = theme.below;
-  while (parts.length === 1) parts = parts[0].below;
+  const parts = subtopicsOf(theme);
   if (!parts.length) return note("Other words: ", userText(otherWords(theme, 8)));
   return element(
     "ul",

@@ -1,7 +1,7 @@
 // Topics that go together: small clusters with an arc for each relation, then the strongest pairs.
 
 import { leafLevel } from "./data.js";
-import { box, element, note, remark, table } from "./dom.js";
+import { box, element, note, table } from "./dom.js";
 import { tree } from "./session.js";
 import { chosenTopic } from "./state.js";
 import { descending } from "./statistics.js";
@@ -23,7 +23,7 @@ export function relationsView() {
   ];
   const drawPair = ({ ends, weight }, rank) => [
     ...ends.map((end) => topicLink(end, { "data-key": `pair ${rank} ${end.id}` })),
-    [weight.toFixed(3), crossesThemes(ends) && remark(" across themes")],
+    [weight.toFixed(3), crossesThemes(ends) && note("across themes")],
   ];
   return [
     box("controls", levelControl),

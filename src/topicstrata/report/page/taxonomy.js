@@ -27,6 +27,9 @@ export const lineage = (topic) =>
   topic ? (topic.lineage ??= [topic, ...lineage(topic.above)]) : [];
 export const isWithin = (topic, ancestor) => lineage(topic).includes(ancestor);
 
+// The nearest topics below it that divide it. An only child would just repeat it.
+export const subtopicsOf = ({ below }) => (below.length === 1 ? subtopicsOf(below[0]) : below);
+
 export class Taxonomy {
   constructor(edits) {
     const { topics, descriptions, isReshaped } = new Draft(edits);

@@ -2,6 +2,7 @@
 
 import { element, remark, textWidth, userText } from "./dom.js";
 import { sum } from "./statistics.js";
+import { subtopicsOf } from "./taxonomy.js";
 import { countOf, otherWords, sizeOf, topicLink } from "./widgets.js";
 
 const [LINE, PADDING, GAP] = [16, 6, 2]; // Pixels, as in the style sheet.
@@ -27,7 +28,7 @@ function drawFamily(tile) {
     width: tile.width - 6,
     height: tile.height - heading - 3,
   };
-  const children = inside.height > 2 * LINE ? squarify(tile.topic.below, inside) : [];
+  const children = inside.height > 2 * LINE ? squarify(subtopicsOf(tile.topic), inside) : [];
   if (!areMostlyNamed(children)) return drawTile(tile);
   return [
     drawTile(tile, "tile parent", true),
