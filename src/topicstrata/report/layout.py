@@ -1,5 +1,6 @@
 """Where topics go on the map."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ def topic_map(topic_word: np.ndarray, umap: bool) -> dict[str, Any] | None:
         from sklearn.manifold import TSNE  # An edit keeps the map, and so does without it.
 
         method = TSNE(perplexity=neighbours, max_iter=500, angle=0.8, **common)
-    points = method.fit_transform(distances).astype(float)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="umap")  # They are about our settings.
+        points = method.fit_transform(distances).astype(float)
     points = (points - points.min(0)) / np.ptp(points, axis=0).clip(min=1e-9)
     return {"method": "UMAP" if umap else "t-SNE", "points": points.round(4).tolist()}
