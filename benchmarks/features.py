@@ -1,5 +1,6 @@
 """Each feature's time and peak memory, through the commands and in Python, beside its peer."""
 
+import csv
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -16,8 +17,13 @@ def time_commands(file: Path, scratch: Path) -> None:
     command("topicstrata fit", PROGRAM, "fit", file, "--out", run)
     command("topicstrata apply", PROGRAM, "apply", run, file, "--out", scratch / "topics.csv")
     command("topicstrata report", PROGRAM, "report", run)
-    topics = (run / "topics.csv").read_text("utf-8").splitlines()[1:]
-    lists.write_text("\n".join(row.rpartition(",")[2] for row in topics), "utf-8")
+    with (run / "topics.csv").open(encoding="utf-8", newline="") as table:
+        topics = list(csv.DictReader(table))
+    *_, first, second = (topic["id"] for topic in topics)
+    command("topicstrata edit --drop", PROGRAM, "edit", run, "--drop", first)
+    command("topicstrata edit --split", PROGRAM, "edit", run, "--split", second)
+    command("topicstrata export", PROGRAM, "export", run, "--out", scratch / "themes.xlsx")
+    lists.write_text("\n".join(topic["top_words"] for topic in topics), "utf-8")
     command("topicstrata score", PROGRAM, "score", lists, file)
     dataset = "dataset=file", f"dataset.path={file}"
     command("topicstrata-train", TRAIN, *dataset, f"hydra.run.dir={scratch / 'hydra'}")

@@ -21,9 +21,9 @@ def reviews(n=240, seed=0, themes=tuple(THEMES)):
         number = list(THEMES).index(theme)
         words = [
             *random.choice(THEMES[theme].split(), 5, replace=False),
-            random.choice(SUBJECTS[number // 3]),
+            *random.choice(SUBJECTS[number // 3], 2, replace=False),
         ]
-        text = "The {} and {} of my {} was {}, with {} for the {}.".format(
+        text = "The {} and {} of my {} was {}, with {} for the {} or {}.".format(
             *random.permutation(words)
         )
         date = np.datetime64("2024-01-01") + np.timedelta64(row * 180 // n, "D")

@@ -55,11 +55,11 @@ def _fit(command: ArgumentParser) -> None:
     add("--date-format", metavar="FORMAT", help="day-first, month-first, or such as %%d.%%m.%%y")
 
     add = command.add_argument_group("words").add_argument
-    add("--language", metavar="CODE", help="such as de (default: told from the texts)")
+    add("--language", metavar="CODE", help="such as de or en,de (default: told from the texts)")
     add("--min-documents", type=_number, metavar="N", help="that a word must be in, or a share")
     add("--max-words", type=int, default=TextSettings.max_words, metavar="N", help="to keep")
     add("--stop-words", metavar="A,B|FILE", help="further words to drop")
-    add("--keep-words", metavar="A,B|FILE", help="stop words to keep")
+    add("--keep-words", metavar="A,B|FILE", help="to keep even if stop words, rare or common")
     add("--no-lemmas", action="store_true", help="count each form of a word by itself")
     add("--no-phrases", action="store_true", help="count single words only")
     add("--keep-repeated-lines", action="store_true", help="learn from every copy of a signature")
