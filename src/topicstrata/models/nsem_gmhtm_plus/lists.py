@@ -17,10 +17,10 @@ N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh its fit to other lists.
 TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
 PARENT_ABOUTNESS, LEAF_ABOUTNESS = 1.0, 0.2
-LINEAGE = 0.45  # For a word that is typical of the parent or the grandparent, as filler is not.
+LINEAGE = 0.3  # For a word that is typical of the parent or the grandparent, as filler is not.
 # A word that is neither in COMMON documents nor among the POOL × places commonest pays for being
 # rare. Signatures and other boilerplate would otherwise make the most coherent lists.
-COMMON, POOL, RARITY = 50, 1.5, 0.3
+COMMON, POOL, RARITY = 50, 1.5, 0.2
 CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
 UNIQUENESS = 0.87
 LEAST_PRICE, FIRST_PRICE, STEERING = 0.03, 0.1, 4.0

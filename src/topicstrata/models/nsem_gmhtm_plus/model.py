@@ -1,6 +1,5 @@
 """NSEM-GMHTM+: a mixture finds the tree and places documents, and training gives topics words."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from topicstrata.data.batch import Batch
-from topicstrata.errors import InputError, TrainingError
+from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.models.core.base import Job, Model, Shape, Task
@@ -32,25 +31,24 @@ N_STEPS, STEPS_PER_RATING = 240, 4
 BATCHES_PER_EPOCH, SMALLEST_BATCH, LARGEST_BATCH = 30, 128, 4096
 WARM_UP = 0.3  # The share of training over which the rewards for lists grow to their weights.
 FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlisted words, in nats.
-LIST_WEIGHT = 4.0  # Of aboutness and uniqueness, as `coherence` is by default.
+TREF = 1
+LIST_WEIGHT = 4.0  # Of aboutness and uniqueness.
 
 
 class NsemGmhtmPlus(NeuralModel):
     options_type = PlusOptions
     takes_document_vectors = takes_themes = True
     cluster_of: Tensor  # (n_leaves,)
-    hopeless: Tensor  # The surprise at which training has diverged.
 
     def __init__(self, options: PlusOptions, shape: Shape) -> None:
         super().__init__(options, shape)
-        self.placement = Placement(shape, options.longest)
+        self.placement = Placement(options, shape)
         self.structure = Structure(shape.sizes)
         self.topics = Topics(sum(shape.sizes), shape.n_words, shape.vector_width)
         self.lists = WordLists(sum(shape.sizes), shape.n_words)
         self.familiar = Familiarity(shape)
         self.pairs: PairScores | None = None  # Only while it trains.
         self.register_buffer("cluster_of", torch.zeros(shape.sizes[-1], dtype=torch.long))
-        self.register_buffer("hopeless", torch.zeros(()))
 
     @classmethod
     def learn(cls, task: Task, job: Job) -> tuple[Model, str]:
@@ -101,8 +99,6 @@ class NsemGmhtmPlus(NeuralModel):
         telling = leaves.groups.words * ((len(sample) + 1) / frequency).log()[:, None]
         by_topic = torch.cat(self.structure.add_up(telling), 1) if options.clustered_start else None
         self.topics.set(word_vectors, torch.from_numpy(sample.corpus.counts.sum(0)), by_topic)
-        # A nat a word worse than both the start and even odds.
-        self.hopeless.fill_(1 + max(self._surprise(), math.log(self.shape.n_words)))
 
     @property
     def batch_size(self) -> int:
@@ -159,27 +155,15 @@ class NsemGmhtmPlus(NeuralModel):
     def _reconstruction(self, batch: Batch, logits: Tensor, dropout: float) -> Tensor:
         """Every level explains the documents by itself, from the mixture's shares."""
         seen = batch.with_counts(batch.counts * (torch.rand_like(batch.counts) >= dropout))
-        shares = self.structure.add_up(self.structure.spread(self.placement(seen).softmax(1)))
+        guess = self.structure.spread(self.placement(seen).softmax(1))
         damped = batch.counts ** (1 - self.options.damping)
         words = batch.with_counts(damped * (batch.counts.sum() / damped.sum()))
         *parents, leaves = logits.softmax(0).split(self.shape.sizes, 1)
+        leaves = leaves.contiguous()
+        shares = self.structure.add_up(refined(seen, guess, leaves, TREF, self.options.mixture_tokens))
         levels = [x.lerp(self.topics.everyday, self.options.background) for x in parents] + [leaves]
         fits = [log_likelihood(words, *level) for level in zip(shares, levels, strict=True)]
         return -torch.stack(fits).sum()
-
-    @torch.no_grad()
-    def _surprise(self) -> Tensor:
-        """The mean −log φ of the words of each leaf's own documents."""
-        log_words = self.topics.logits()[:, self.structure.leaves].log_softmax(0)
-        return -(self.familiar.holders * log_words).sum() / self.familiar.holders.sum()
-
-    def check_weights(self) -> None:
-        super().check_weights()
-        if not self._surprise() < self.hopeless:
-            raise TrainingError(
-                f"Training stopped in epoch {self.current_epoch}, because it has diverged: the "
-                "topics no longer describe their documents. A lower learning_rate may help."
-            )
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         rate, topics = self.options.learning_rate, self.topics

@@ -19,9 +19,10 @@ class PlusOptions(NeuralOptions):
     longest: float = 30  # No document weighs more in the mixture than so many words.
 
     # A document's shares.
+    temperature: float = 0.4  # For each word, of the softmax that turns scores into shares.
     nsem: bool = True  # The structural equations, which spread shares over related topics.
     refinements: int = 8  # EM steps from the mixture's shares.
-    mixture_tokens: float = 20  # In those steps, the mixture's shares count as so many tokens.
+    mixture_tokens: float = 12  # In those steps, the mixture's shares count as so many tokens.
 
     # The topics' words.
     pwe: bool = True  # Pretrained word embeddings, beside those learned from the corpus.
@@ -31,7 +32,7 @@ class PlusOptions(NeuralOptions):
     )
     damping: float = 0.25  # A word used n times in a document counts n^(1 − damping) times.
     background: float = 0.7  # The share of words that a parent leaves to everyday language.
-    coherence: float = 4.0  # The weight of the reward for top words that go together.
+    coherence: float = 5.5  # The weight of the reward for top words that go together.
     aboutness: float = 1.0  # That of the reward for top words typical of the topic's documents.
     uniqueness: float | None = None  # The TU that the price of a repeated word is steered to.
 

@@ -8,10 +8,9 @@ from topicstrata.data.batch import Batch
 from topicstrata.models.core.base import Shape
 from topicstrata.models.core.sparse import sparse_product
 from topicstrata.models.nsem_gmhtm_plus.mixture import SEED_BONUS, Mixture
+from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
 from topicstrata.models.nsem_gmhtm_plus.sample import as_evidence
-from topicstrata.models.nsem_gmhtm_plus.tree import SUBJECT_WEIGHT
-
-TEMPERATURE = 8.0  # Words are not independent, so the mixture is too sure of itself.
+from topicstrata.models.nsem_gmhtm_plus.tree import SIZE_WEIGHT, SUBJECT_WEIGHT
 
 
 class Placement(nn.Module):
@@ -20,9 +19,9 @@ class Placement(nn.Module):
     centre: Tensor  # (width,)
     log_sizes: Tensor  # (n_leaves,)
 
-    def __init__(self, shape: Shape, longest: float) -> None:
+    def __init__(self, options: PlusOptions, shape: Shape) -> None:
         super().__init__()
-        self.longest, n_leaves = longest, shape.sizes[-1]
+        self.options, n_leaves = options, shape.sizes[-1]
         self.register_buffer("word_scores", torch.zeros(shape.n_words, n_leaves))
         self.register_buffer("vector_scores", torch.zeros(shape.document_width, n_leaves))
         self.register_buffer("centre", torch.zeros(shape.document_width))
@@ -34,17 +33,18 @@ class Placement(nn.Module):
         words = fine.word_scores() + SUBJECT_WEIGHT * coarse.word_scores()[:, subjects]
         vectors = fine.vector_scores() + SUBJECT_WEIGHT * coarse.vector_scores()[:, subjects]
         words[:, : sample.n_themes] += SEED_BONUS * sample.seeds
-        self.word_scores[:] = words / TEMPERATURE
-        self.vector_scores[:] = vectors / TEMPERATURE
-        self.log_sizes[:] = fine.groups.sizes.log() / TEMPERATURE
-        self.centre[:] = sample.centre
+        self.word_scores[:], self.vector_scores[:] = words, vectors
+        self.log_sizes[:], self.centre[:] = SIZE_WEIGHT * fine.groups.sizes.log(), sample.centre
 
     def forward(self, batch: Batch) -> Tensor:
         """(n_documents, n_leaves) logits. A batch without vectors is judged by its words."""
-        logits = sparse_product(as_evidence(batch, self.longest), self.word_scores) + self.log_sizes
+        words = as_evidence(batch, self.options.longest)
+        scores = sparse_product(words, self.word_scores).add_(self.log_sizes)
         if batch.vectors is not None:
-            logits.addmm_(self.centred(batch), self.vector_scores)
-        return logits
+            scores.addmm_(self.centred(batch), self.vector_scores)
+        # A text's words are not independent, so the longer it is, the more the scores overstate.
+        lengths = words.sum_by_document(words.counts)
+        return scores.div_(1 + self.options.temperature * lengths[:, None])
 
     def centred(self, batch: Batch) -> Tensor:
         """(n_documents, width) unit vectors about the corpus's mean, or zeros if there are none."""

@@ -105,6 +105,8 @@ def with_themes(sample: Sample, leaves: Tensor) -> Tensor:
     seeded.index_add_(0, leaves, sample.hits.sign())
     shares, themes = (seeded / leaves.bincount()[:, None]).max(1)
     leaves = torch.where(shares[leaves] >= SEEDED, themes[leaves], leaves + sample.n_themes)
+    n_hits, themes = sample.hits.max(1)
+    leaves = torch.where(n_hits > 0, themes, leaves)
     leaves[: sample.n_themes] = torch.arange(sample.n_themes)
     return renumbered(leaves)
 
