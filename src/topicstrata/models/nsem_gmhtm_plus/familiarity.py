@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
@@ -11,9 +12,10 @@ from topicstrata.hierarchy import POOR_FIT
 from topicstrata.models.core.base import Shape
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 
-SIGN_WEIGHTS = 1.0, 0.6, 0.8  # Of the three signs, each in units of its spread.
-RARE = 0.08  # At most this share of new documents like the training ones fall below POOR_FIT,
-CLOSE = 0.6  # and none whose score is this share of the median.
+SIGN_WEIGHTS = 1.0, 0.5, 0.7  # Of the three signs, each in units of its spread.
+# At most these shares fit no topic: of the training documents, and of new ones like them.
+MOST_OWN, MOST_NEW = 0.07, 0.15
+CLOSE = 0.75  # A score of this share of the median is never a poor fit.
 
 
 class Familiarity(nn.Module):
@@ -34,21 +36,21 @@ class Familiarity(nn.Module):
         self.register_buffer("intercept", torch.zeros(()))
 
     def set(self, mixture: Mixture, holders: Tensor) -> None:
-        """Calibrate on the sample's documents, each judged as if it were new."""
+        """Calibrate on the sample's documents."""
         sample, corpus = mixture.sample, mixture.sample.corpus
         self.holders[:], self.directions[:] = holders, mixture.groups.vectors
         self.prior[:] = (holders.sum(1) + 1) * mixture.smoothing
         self.weights[:] = 2 * mixture.weights / mixture.weights.max()
-        unknown = (
-            torch.zeros(len(corpus)) if corpus.unknown is None else torch.tensor(corpus.unknown)
-        )
+        unknown = torch.tensor(np.zeros(len(corpus)) if corpus.unknown is None else corpus.unknown)
         vectors, leaves = sample.vectors[sample.n_themes :], mixture.labels[sample.n_themes :]
-        signs = self.signs(Batch.of(corpus.counts), vectors, leaves, unknown, own=1)
-        spreads = signs.std(0, correction=0) + 0.05 * signs.abs().mean(0) + 1e-6
+        documents = Batch.of(corpus.counts), vectors, leaves, unknown.float()
+        as_own, as_new = self.signs(*documents), self.signs(*documents, own=1)
+
+        spreads = as_new.std(0, correction=0) + 0.05 * as_new.abs().mean(0) + 1e-6
         slopes = torch.tensor(SIGN_WEIGHTS) / spreads
-        scores = signs @ slopes
-        median = scores.median()
-        least = min(scores.quantile(RARE), CLOSE * median, median - 1)
+        own, new = as_own @ slopes, as_new @ slopes
+        median = new.median()
+        least = min(own.quantile(MOST_OWN), new.quantile(MOST_NEW), CLOSE * median, median - 1)
         # The logistic curve gives POOR_FIT at `least`, and as much short of 1 at the median.
         odds = math.log(POOR_FIT / (1 - POOR_FIT))
         scale = -2 * odds / (median - least)

@@ -24,15 +24,14 @@ from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
 from topicstrata.models.nsem_gmhtm_plus.placement import Placement
 from topicstrata.models.nsem_gmhtm_plus.sample import Sample, without_excess_copies
 from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
-from topicstrata.models.nsem_gmhtm_plus.topics import Topics, joined
+from topicstrata.models.nsem_gmhtm_plus.topics import Topics, joined, over_words
 from topicstrata.models.nsem_gmhtm_plus.tree import Tree, find_tree
 
 N_STEPS, STEPS_PER_RATING = 240, 4
 BATCHES_PER_EPOCH, SMALLEST_BATCH, LARGEST_BATCH = 30, 128, 4096
 WARM_UP = 0.3  # The share of training over which the rewards for lists grow to their weights.
 FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlisted words, in nats.
-TREF = 1
-LIST_WEIGHT = 4.0  # Of aboutness and uniqueness.
+LIST_WEIGHT = 3.3  # Of aboutness and uniqueness.
 
 
 class NsemGmhtmPlus(NeuralModel):
@@ -158,20 +157,19 @@ class NsemGmhtmPlus(NeuralModel):
         guess = self.structure.spread(self.placement(seen).softmax(1))
         damped = batch.counts ** (1 - self.options.damping)
         words = batch.with_counts(damped * (batch.counts.sum() / damped.sum()))
-        *parents, leaves = logits.softmax(0).split(self.shape.sizes, 1)
+        *parents, leaves = over_words(logits).split(self.shape.sizes, 1)
         leaves = leaves.contiguous()
-        shares = self.structure.add_up(refined(seen, guess, leaves, TREF, self.options.mixture_tokens))
+        shares = self.structure.add_up(refined(seen, guess, leaves, 1, self.options.mixture_tokens))
         levels = [x.lerp(self.topics.everyday, self.options.background) for x in parents] + [leaves]
         fits = [log_likelihood(words, *level) for level in zip(shares, levels, strict=True)]
         return -torch.stack(fits).sum()
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        rate, topics = self.options.learning_rate, self.topics
-        groups: Any = [{"params": [topics.topics, topics.bias]}, {"params": [topics.words]}]
-        optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+        rate = self.options.learning_rate
+        optimizer = torch.optim.Adam(self.parameters(), betas=(0.9, 0.99), fused=True)
         cycle = torch.optim.lr_scheduler.OneCycleLR(
             optimizer,
-            max_lr=[rate, rate * 0.5],
+            max_lr=rate,
             total_steps=max(self.n_epochs * self._steps_per_epoch, 10),
             pct_start=0.15,
             cycle_momentum=False,
@@ -182,7 +180,7 @@ class NsemGmhtmPlus(NeuralModel):
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         logits, options = self.placement(batch), self.options
         guess = self.structure.spread(logits.softmax(1))
-        words = self.topics.logits()[:, self.structure.leaves].softmax(0)
+        words = over_words(self.topics.logits()[:, self.structure.leaves])
         shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
         # The leaf in which the mixture places a document keeps its largest share.
         placed = logits.argmax(1, keepdim=True)

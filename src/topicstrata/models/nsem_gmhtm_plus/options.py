@@ -11,7 +11,7 @@ class PlusOptions(NeuralOptions):
     """A setting that is None follows from the corpus. Zero, or false, switches a part off."""
 
     batch_size: int | None = None
-    learning_rate: float = 0.03
+    learning_rate: float = 0.02
 
     # The tree, and the places of documents.
     gmm: bool = True  # Fit the mixture, where otherwise the first halving of the documents stands.
@@ -27,12 +27,10 @@ class PlusOptions(NeuralOptions):
     # The topics' words.
     pwe: bool = True  # Pretrained word embeddings, beside those learned from the corpus.
     clustered_start: bool = True  # Start each topic from the words of its documents.
-    word_dropout: float = (
-        0.5  # The share of a document's words hidden from the mixture in training.
-    )
+    word_dropout: float = 0.6  # The share of words that training hides from a document's shares.
     damping: float = 0.25  # A word used n times in a document counts n^(1 − damping) times.
     background: float = 0.7  # The share of words that a parent leaves to everyday language.
-    coherence: float = 5.5  # The weight of the reward for top words that go together.
+    coherence: float = 5.0  # The weight of the reward for top words that go together.
     aboutness: float = 1.0  # That of the reward for top words typical of the topic's documents.
     uniqueness: float | None = None  # The TU that the price of a repeated word is steered to.
 

@@ -4,12 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from topicstrata.models.core.layers import EmbeddedTopics
 from topicstrata.models.nsem_gmhtm_plus.sample import centred
 
 START_LENGTH = 14.0**0.5  # Of the word and topic embeddings.
 START_BIAS = 0.25  # × a word's log probability in the corpus.
-PRETRAINED_AXES, PRETRAINED_WEIGHT = 64, 0.5
+PRETRAINED_AXES, PRETRAINED_WEIGHT = 64, 0.7
 
 
 def joined(learned: Tensor, pretrained: Tensor | None) -> Tensor:
@@ -22,13 +21,15 @@ def joined(learned: Tensor, pretrained: Tensor | None) -> Tensor:
     return normalize(torch.cat([vectors, PRETRAINED_WEIGHT * main], 1))
 
 
-class Topics(EmbeddedTopics):
+class Topics(nn.Module):
     """φ = softmax over words of E·Tᵀ + b, for the topics of all levels at once."""
 
     everyday: Tensor  # (n_words, 1): the corpus's own distribution of words.
 
     def __init__(self, n_topics: int, n_words: int, width: int) -> None:
-        super().__init__(n_topics, n_words, width)
+        super().__init__()
+        self.topics = nn.Parameter(torch.randn(n_topics, width))
+        self.words = nn.Parameter(torch.zeros(n_words, width))
         self.bias = nn.Parameter(torch.zeros(n_words, 1))
         self.register_buffer("everyday", torch.zeros(n_words, 1))
 
@@ -41,4 +42,11 @@ class Topics(EmbeddedTopics):
         self.topics[:] = START_LENGTH * normalize(centres)
 
     def logits(self) -> Tensor:
-        return super().logits().add_(self.bias)
+        """(n_words, n_topics), so that a word's row is contiguous."""
+        return (self.words @ self.topics.T.contiguous()).add_(self.bias)
+
+
+def over_words(logits: Tensor) -> Tensor:
+    """`softmax(0)`, whose own kernels take three times as long down the columns."""
+    odds = (logits - logits.detach().amax(0)).exp_()
+    return odds * odds.sum(0).reciprocal()
