@@ -17,7 +17,9 @@ from topicstrata import TopicModel
 LEFT_OUT_LABELS, LEFT_OUT_ROWS = 0.25, 0.1
 
 
-def placed(texts: pd.Series, vectors: np.ndarray | None, rows: np.ndarray, seed: int) -> pd.DataFrame:
+def placed(
+    texts: pd.Series, vectors: np.ndarray | None, rows: np.ndarray, seed: int
+) -> pd.DataFrame:
     """Every text's row of `documents.csv`, after a fit to the `rows` that a mask picks."""
     # Training gives the topics their words and moves no document, so one epoch is enough here.
     model = TopicModel(random_state=seed, max_epochs=1)
@@ -76,4 +78,6 @@ if __name__ == "__main__":
         vectors = np.load(options.vectors / f"{file.stem}.npy") if options.vectors else None
         row = scores(table["text"], table["label"].astype(str), vectors, options.seeds)
         row = {"corpus": file.stem, "reads": "vectors" if options.vectors else "words"} | row
-        print(pd.DataFrame([row]).round(3).to_csv(index=False, header=not number), end="", flush=True)
+        print(
+            pd.DataFrame([row]).round(3).to_csv(index=False, header=not number), end="", flush=True
+        )

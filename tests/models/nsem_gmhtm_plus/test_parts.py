@@ -22,7 +22,9 @@ def test_a_documents_scores_are_those_of_a_mixture_fitted_without_it(corpus):
     for document, group in [(0, 0), (0, 1), (17, 2)]:
         others = (labels == group) & (torch.arange(30) != document)
         counts, total = words[others].sum(0) + fitted.prior, sample.vectors[others].sum(0)
-        lift = (counts / (fitted.weights @ counts)) / (fitted.prior / (fitted.weights @ fitted.prior))
+        lift = (counts / (fitted.weights @ counts)) / (
+            fitted.prior / (fitted.weights @ fitted.prior)
+        )
         expected = (fitted.weights * words[document]) @ lift.log()
         expected += mixture.CONCENTRATION * sample.vectors[document] @ total / (total.norm() + 1)
         assert fitted.scores()[document, group].item() == pytest.approx(expected.item(), abs=1e-3)

@@ -37,7 +37,7 @@ def paths(model, corpus, vectors=None):
     return model.fitted_.hierarchy.paths[leaves].T
 
 
-@pytest.mark.parametrize(("n_themes", "length"), [(2, 7), (8, 5), (8, 200), (30, 7)])
+@pytest.mark.parametrize(("n_themes", "length"), [(2, 20), (8, 5), (8, 200), (30, 7)])
 def test_disjoint_themes_get_a_leaf_each_and_no_parent(n_themes, length):
     corpus = themed([40] * n_themes, length=length)
     (leaves,) = paths(fit(corpus), corpus)

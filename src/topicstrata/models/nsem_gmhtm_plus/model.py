@@ -107,7 +107,8 @@ class NsemGmhtmPlus(NeuralModel):
 
     @property
     def n_epochs(self) -> int:
-        return self.options.epochs or max(1, round(N_STEPS / self._steps_per_epoch))
+        n_steps = N_STEPS * (1 + float(self.lists.room)) / 2  # Distinct lists take the longest.
+        return self.options.epochs or max(1, round(n_steps / self._steps_per_epoch))
 
     @property
     def _steps_per_epoch(self) -> int:
