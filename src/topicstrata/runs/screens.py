@@ -60,20 +60,31 @@ def show_notes(counts: Iterable[int], n_documents: int) -> None:
 
 
 def show_changes(before: Taxonomy, after: Taxonomy) -> None:
-    """As a diff of the two trees' topics."""
+    """As a diff of the two trees, and then the topics that only gained or lost most documents."""
     old, new = _described(before), _described(after)
-    for topic, line in (old | new).items():
-        if old.get(topic) != new.get(topic):
-            say(f"  {'-' if topic not in new else '+' if topic not in old else '~'} {line}")
+    lines = [
+        f"  {'-' if topic not in new else '+' if topic not in old else '~'} {line}"
+        for topic, line in (old | new).items()
+        if old.get(topic) != new.get(topic)
+    ]
+    if lines[N_LINES:]:
+        lines[N_LINES - 1 :] = [f"  and {len(lines) - N_LINES + 1} more"]
+    if (old_counts := census(before)) is not None and (counts := census(after)) is not None:
+        moves = [
+            (int(old_counts[before.numbers[topic]]) if topic in old else 0, int(count), topic)
+            for topic, count in zip(after.numbers, counts, strict=True)
+        ]
+        for was, now, topic in sorted(moves, key=lambda x: -abs(x[1] - x[0]))[:N_CHANGES]:
+            if was != now:
+                lines.append(f"  {was:,} → {now:,} documents in {topic} {after[topic].name}")
+    say("
+".join(lines))
 
 
 def _described(taxonomy: Taxonomy) -> dict[str, str]:
-    counts = census(taxonomy)
     return {
-        topic.id: f"{topic.id} {topic.name}"
-        + (f", under {topic.parent}" if topic.parent else "")
-        + ("" if counts is None else f" ({counts[number]:,} documents)")
-        for number, topic in enumerate(taxonomy.topics)
+        topic.id: f"{topic.id} {topic.name}" + (f" (under {topic.parent})" if topic.parent else "")
+        for topic in taxonomy.topics
     }
 
 
