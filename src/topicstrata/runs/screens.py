@@ -77,8 +77,7 @@ def show_changes(before: Taxonomy, after: Taxonomy) -> None:
         for was, now, topic in sorted(moves, key=lambda x: -abs(x[1] - x[0]))[:N_CHANGES]:
             if was != now:
                 lines.append(f"  {was:,} → {now:,} documents in {topic} {after[topic].name}")
-    say("
-".join(lines))
+    say("\n".join(lines))
 
 
 def _described(taxonomy: Taxonomy) -> dict[str, str]:
