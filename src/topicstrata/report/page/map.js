@@ -127,11 +127,12 @@ function placeLabels(dots, width, height) {
       Math.max(textWidth(name, "500 12px"), words ? textWidth(words, "12px") : 0) / 2 + 3;
     const reachY = (words ? 2 : 1) * (LABEL_LINE / 2);
     const [across, down] = [radius + reachX + 1, radius + reachY + 1];
+    const inward = Math.min(Math.max(x, reachX + 1), width - reachX - 1) - x; // Near an edge.
     const [best] = [
       [across, 0],
       [-across, 0],
-      [0, -down],
-      [0, down],
+      [inward, -down],
+      [inward, down],
     ]
       .map(([dx, dy]) => ({ topic, name, words, x: x + dx, y: y + dy, reachX, reachY }))
       .filter((label) => isInSight(label) && !labels.some((other) => overlap(label, other)))

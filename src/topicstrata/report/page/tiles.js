@@ -59,12 +59,14 @@ function drawTile(tile, name = "tile", isHeading = false) {
 const spareLines = ({ topic, width, height }, text = topic.name) =>
   Math.floor((height - GAP - 2 * PADDING) / LINE) - linesOf(text, width, "500 13px");
 
-// As many of the name's first words as fit, if any do.
+// As many of the name's first words as fit, or else as many of its letters.
 function abbreviation(tile) {
   const starts = [...tile.topic.name.matchAll(/,? /g)].map(
     ({ index }) => `${tile.topic.name.slice(0, index)}…`,
   );
-  return starts.findLast((start) => spareLines(tile, start) >= 0);
+  const cuts = [4, 6, 8].map((length) => `${[...tile.topic.name].slice(0, length).join("")}…`);
+  const fits = (start) => spareLines(tile, start) >= 0;
+  return starts.findLast(fits) ?? cuts.findLast(fits);
 }
 
 function areMostlyNamed(placed) {
