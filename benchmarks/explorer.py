@@ -100,6 +100,7 @@ def time_page(page: Page, path: Path, word: str) -> None:
 
         call(name, act, 1)
 
+    page.wait_for_timeout(3000)  # The browser is still starting its own processes.
     step("open and draw", ("goto", path.as_uri()), ("wait_for_selector", ".theme"))
     for view in page.locator("#tabs a").all_inner_texts()[1:]:
         step(f"  {view}", ("click", f"#tabs a:text('{view}')"))
