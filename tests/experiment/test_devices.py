@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 from lightning.fabric.plugins.environments.lightning import find_free_network_port
 
 from tests.commands import ROOT, quick, start_training
@@ -25,12 +26,19 @@ def test_two_processes_leave_one_run(corpus_folder, corpus, tmp_path):
     assert len(pd.read_csv(tmp_path / "run" / "documents.csv")) == len(corpus)
 
 
-def test_two_nodes_leave_one_run(corpus_folder, tmp_path, monkeypatch):
+SRUN = {"SLURM_NTASKS": "2", "SLURM_STEP_NUM_TASKS": "2", "SLURM_LOCALID": "0"}
+
+
+@pytest.mark.parametrize(
+    ("common", "ranks"), [({}, ["NODE_RANK"]), (SRUN, ["SLURM_PROCID", "SLURM_NODEID"])]
+)
+def test_two_nodes_leave_one_run(corpus_folder, tmp_path, monkeypatch, common, ranks):
     monkeypatch.setenv("MASTER_ADDR", "127.0.0.1")
     monkeypatch.setenv("MASTER_PORT", str(find_free_network_port()))
     nodes = []
     for rank in "01":
-        monkeypatch.setenv("NODE_RANK", rank)
+        for name, value in (common | dict.fromkeys(ranks, rank)).items():
+            monkeypatch.setenv(name, value)
         own = "trainer.num_nodes=2", "trainer.accelerator=cpu", f"hydra.run.dir={tmp_path / rank}"
         nodes.append(start_training(*quick(corpus_folder), *own))
     outputs = [node.communicate(timeout=600)[0] for node in nodes]

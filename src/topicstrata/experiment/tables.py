@@ -11,6 +11,7 @@ from topicstrata.experiment.scores import LOWER_IS_BETTER, NEITHER_IS_BETTER, wi
 from topicstrata.experiment.significance import best_and_worse
 
 DIGITS = {"perplexity": 0, "epochs": 0, "fit_seconds": 1, "n_parameters": 0}
+TUNED_NUMBER = r"(?<==)\d+\.\d{8,}(e-\d+)?"  # results.csv keeps all its digits.
 # The paper's Table 1. A file that merely has a benchmark's name has another vocabulary.
 PAPERS_VOCABULARY = {"20news": 3997, "nips": 3531, "wikitext103": 20_000}
 
@@ -24,6 +25,7 @@ def for_tables(results: pd.DataFrame) -> pd.DataFrame:
         alike = ["dataset", "reference_split", "model" if column == "code" else names]
         varies = runs.groupby(alike)[column].transform("nunique") > 1
         names += (f" {column}=" + runs[column]).where(varies, "")
+    names = names.str.replace(TUNED_NUMBER, lambda x: f"{float(x[0]):.4g}", regex=True)
     lists = runs.filter(like="_by_level").map(json.loads, na_action="ignore")
     named = [with_named_levels(row.dropna().to_dict()) for _, row in lists.iterrows()]
     return runs.assign(

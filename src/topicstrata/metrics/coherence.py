@@ -1,7 +1,7 @@
 """Scores of word lists against a reference corpus, built on NPMI."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from topicstrata.data.corpus import chunks
 CUTS = (5, 10, 15)  # Most scores are the mean over this many top words.
 N_TOP = CUTS[-1]
 
-Counts = sparse.csr_array | Tensor  # (n_documents, n_words)
+Counts: TypeAlias = sparse.csr_array | Tensor  # (n_documents, n_words)
 WordIds = np.ndarray | Tensor  # (n_lists, n_top)
 
 

@@ -1,4 +1,4 @@
-"""ECRTM (Wu, Dong, Nguyen and Luu, 2023): topics as centres of equal clusters of word embeddings."""
+"""ECRTM (Wu, Dong, Nguyen and Luu, 2023): topics as the centres of equal clusters of words."""
 
 from dataclasses import dataclass
 

@@ -54,7 +54,7 @@ def _helper(owner: int) -> tuple[Any, "RLock"]:
 def _serve() -> None:
     """Until its owner ends, which closes the pipe."""
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    while requests.peek():  # type: ignore[attr-defined]
+    while requests.peek():  # type: ignore[union-attr]
         function, arguments = pickle.load(requests)
         try:
             result = function(*arguments)
