@@ -49,6 +49,12 @@ def test_browsing(model):
         model.rename({"L9-9": "Nothing"})
 
 
+def test_documents_with_no_known_word_cannot_be_scored(model):
+    for texts in ([], ["unknown"]):
+        with pytest.raises(InputError, match="nothing to score"):
+            model.evaluate(texts)
+
+
 def test_names_and_parameters_are_saved(model, tmp_path):
     model.save(tmp_path)
     TopicModel.load(tmp_path).rename({"L0-1": "Pets"}).save(tmp_path)

@@ -30,7 +30,7 @@ def edit(options: Namespace) -> None:
         else:
             run.publish(folder, model=True)
     screens.show_changes(before, run.taxonomy)
-    say(f"Updated {folder.path}." + ("" if options.undo else " To take this back, use --undo."))
+    say(f"Updated {folder.path}" + ("" if options.undo else "\nTo take this back, use --undo."))
 
 
 def report(options: Namespace) -> None:

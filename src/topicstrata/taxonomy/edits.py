@@ -84,7 +84,7 @@ class Tree:
             yield from self.family(child)
 
     def _rename(self, topic: Topic, name: str, by: Any, description: Any) -> None:
-        if not (name := name.strip()):
+        if not (name := name.strip().encode(errors="replace").decode()):
             raise InputError(f"The name of {topic.id} cannot be empty.")
         description = topic.description if description is None else str(description)
         self._change(topic, name=name, named_by=str(by), description=description)

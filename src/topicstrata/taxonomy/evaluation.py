@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, chunks
+from topicstrata.errors import InputError
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.inference import Survey, share_chunks
 from topicstrata.metrics import documents
@@ -20,6 +21,8 @@ MAX_COMPLETED = 20_000  # Training documents, for a perplexity that flatters the
 
 def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, Any], list[float]]:
     """The scores, and each topic's NPMI: on the held-out documents, or on all if none is."""
+    if not corpus.has_words.any():
+        raise InputError("There is nothing to score: no document has a word that the model knows.")
     is_split = bool(corpus.held_out.any())
     scored = corpus.held_out if is_split else ~corpus.held_out
     reference, hierarchy = corpus.select(scored).counts, fitted.hierarchy
