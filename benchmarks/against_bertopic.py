@@ -2,6 +2,7 @@
 
 BERTopic has its defaults and English stop words. Its outliers go to their nearest topic, and its
 topics are reduced to eight for a top level. No document vector is cached for either program.
+It needs `pip install bertopic`.
 """
 
 import os

@@ -111,6 +111,13 @@ def test_a_repeat_asks_nothing_unless_the_model_is_another(run, llm):
     assert names(run)[0] == "Theme 7"
 
 
+def test_a_name_that_a_sibling_has_is_set_apart_by_the_old_one(run, llm):
+    before = names(run)
+    with answering(llm, lambda n: n == 2 and "THEME 1"):
+        command(*naming(run, llm))
+    assert names(run)[:2] == ["Theme 1", f"THEME 1 ({before[1]})"]
+
+
 def test_no_text_is_sent_by_request_or_from_a_run_that_hides_it(run, llm):
     command(*naming(run, llm), "--no-excerpts")
     command("report", run, "--no-excerpts")
@@ -181,6 +188,12 @@ def test_a_reply_is_read_in_any_dress(reply):
     assert parse_reply(reply) == ("Late parcels", "They came late.")
 
 
+@pytest.mark.parametrize("reply", ["", "Name:", "Sibling topics: a, b", "Well, " + "you see " * 9])
+def test_an_echo_or_talk_is_not_taken_for_a_name(reply):
+    with pytest.raises(ValueError, match="no name"):
+        parse_reply(reply)
+
+
 def test_a_rambling_reply_is_cut_short():
-    name, description = parse_reply("word " * 10_000 + "\n" + "x" * 10_000)
+    name, description = parse_reply("Name: " + "word " * 10_000 + "\n" + "x" * 10_000)
     assert (len(name), len(description)) == (80, 300)
