@@ -21,7 +21,8 @@ N_ENCODED = 8  # Of a leaf's candidates. A parent has all of its own encoded.
 MIN_JOINED = 0.4  # The share of its rarer word's documents at which a phrase replaces its words.
 COHESION = 0.8  # A phrase has its words' worth, times this power of its share of their documents.
 CONTRAST, SHARPNESS, TRUST_IN_WORDS = 0.5, 10, 0.3  # With an encoder.
-SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS, SAMPLE_PER_LEAF = 30_000, 4_000_000, 50
+SAMPLE_DOCUMENTS, SAMPLE_PER_LEAF = 30_000, 50
+SAMPLE_SIZE = 3_000_000  # Characters of excerpts, and counts that are not zero.
 # English words that can tell topics apart, but tell a reader little.
 VAGUE = frozenset(
     """able best come find give go going good help know like long look looking make need new people
@@ -87,7 +88,8 @@ def name_topics(
 def _sample(corpus: Corpus, leaves: np.ndarray) -> np.ndarray:
     """A mask of enough documents, in which small topics keep theirs."""
     excerpts = [""] if corpus.excerpts is None else corpus.excerpts[:: len(corpus) // 1000 + 1]
-    wanted = min(SAMPLE_DOCUMENTS, SAMPLE_CHARACTERS / np.mean([len(x) + 1 for x in excerpts]))
+    size = 1 + np.mean(list(map(len, excerpts))) + corpus.counts.nnz / len(corpus)
+    wanted = min(SAMPLE_DOCUMENTS, SAMPLE_SIZE / size)
     chance = np.maximum(wanted / len(corpus), SAMPLE_PER_LEAF / np.bincount(leaves + 1)[leaves + 1])
     return np.random.default_rng(0).random(len(corpus)) < chance
 
@@ -170,23 +172,21 @@ def _compose(
 ) -> list[Candidate]:
     """Add the best term that says something new, while there is room."""
     name: list[Candidate] = []
-    while len(name) < MAX_TERMS:
-        room = MAX_TOKENS - sum(term.length for term in name)
-        said = [words[word].lower() for term in name for word in term.words]
-        options = [
-            term
-            for term in shortlist
-            if term.length <= room
-            and term.worth >= MIN_WORTH
-            and (term.is_compact or not name)
-            and not any(_are_alike(words[x].lower(), y) for x in term.words for y in said)
-        ]
-        if not options:
-            break
+    options = [term for term in shortlist if term.worth >= MIN_WORTH]
+    while options and len(name) < MAX_TERMS:
         scores = np.array([term.worth for term in options])
         if reader:
             scores = reader.scores(topic, name, options) + TRUST_IN_WORDS * scores / (1 + len(name))
-        name = _joined([*name, options[scores.argmax()]], shortlist)
+        best = options[scores.argmax()]
+        name = _joined([*name, best], shortlist)
+        room = MAX_TOKENS - sum(term.length for term in name)
+        options = [
+            term
+            for term in options
+            if term.length <= room
+            and term.is_compact
+            and not any(_are_alike(words[x], words[y]) for x in term.words for y in best.words)
+        ]
     return name
 
 
@@ -211,6 +211,6 @@ def _are_alike(one: str, other: str) -> bool:
     >>> _are_alike("israel", "israeli"), _are_alike("sale", "forsale"), _are_alike("car", "card")
     (True, True, False)
     """
-    short, long = sorted([one, other], key=len)
+    short, long = sorted([one.lower(), other.lower()], key=len)
     stem = short[: max(5, len(short) - 2)]
-    return one == other or (len(short) >= 4 and (long.startswith(stem) or long.endswith(short)))
+    return short == long or (len(short) >= 4 and (long.startswith(stem) or long.endswith(short)))

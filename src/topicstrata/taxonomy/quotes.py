@@ -15,6 +15,7 @@ MIN_WORDS, ENOUGH_WORDS = 3, 7
 WORDS_SHOWN = 30  # Of a document that is only counts.
 MAX_OVERLAP = 0.6  # Jaccard's index of two quotes' words, beyond which they are copies.
 VARIETY = 0.5  # How much of its merit a quote loses by sharing all its words with an earlier one.
+OPENING = 20  # Characters. Quotes that start alike read alike, as replies to one mail do.
 WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\W\d_]+")  # A Chinese word is about two characters.
 NOT_PROSE = re.compile(r"[\d_|\\/<>{}\[\]=*#@^~+$%&]")
 
@@ -103,7 +104,8 @@ def _varied(texts: dict[int, str], merit: np.ndarray, n: int) -> dict[int, str]:
         chosen[best] = texts[best]
         for row in list(overlap):
             shared = len(words[row] & words[best]) / len(words[row] | words[best])
-            overlap[row] = max(overlap[row], shared)
+            is_same_thread = texts[row][:OPENING] == texts[best][:OPENING]
+            overlap[row] = max(overlap[row], shared, MAX_OVERLAP * is_same_thread)
             if shared > MAX_OVERLAP:
                 del overlap[row]
     return chosen

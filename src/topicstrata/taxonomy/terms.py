@@ -9,7 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.data.text.spelling import segmented
+from topicstrata.data.text.spelling import HAN, segmented
 from topicstrata.data.text.tokenizer import Tokenizer
 
 LONGEST_PHRASE = 4  # Tokens.
@@ -63,13 +63,15 @@ class Terms:
                 is_compact = is_word[:, [0, -1]].all(1) & ((~is_word).sum(1) <= 1)
                 blocks.append((words, is_compact, found))
         words, is_compact, found = zip(*blocks, strict=True)
-        joint = "" if corpus.tokenizer.language == "zh" else " "
+        texts = list(map(" ".join, written))
+        if corpus.tokenizer.language == "zh":
+            texts = pl.Series(texts).str.replace_all(rf" ?({HAN}) ?", "$1").to_list()
         # The vocabulary's phrases take the excerpts' casing, which comes later.
-        cased = {text.lower(): text for text in map(joint.join, written)}
+        cased = {text.lower(): text for text in texts}
         needed = np.maximum(counts.sum(1) / WORDS_PER_MENTION, 1)
         about = (sparse.diags_array(1 / needed) @ sparse.hstack(found, "csr")).minimum(1)
         return cls(
-            [cased[text.lower()] for text in map(joint.join, written)],
+            [cased[text.lower()] for text in texts],
             np.array(list(map(len, written))),
             sparse.vstack(words, "csr"),
             np.concatenate(is_compact),
@@ -123,7 +125,7 @@ class _Excerpts:
         # The first word of a sentence says little about how a word is written.
         self.written, self.spellings = written, casings.to_numpy()
         self.capitals = casings.str.count_matches(r"\p{Lu}").to_numpy()
-        votes = np.bincount(written, 0.01 + np.roll(self.is_usable, 1)) / (1 + (self.capitals > 0))
+        votes = np.bincount(written, 0.01 + np.roll(self.is_usable, 1))
         order = np.lexsort((-votes, token_of))
         usual = order[np.diff(token_of[order], prepend=-1) > 0]
         common = np.flatnonzero(np.bincount(self.stream) >= MIN_DOCUMENTS)
@@ -140,11 +142,11 @@ class _Excerpts:
             found = incidence(self.documents[starts], runs, self.n_documents, len(keys))
             is_shared = found.sum(0) >= MIN_DOCUMENTS
             starts, runs = starts[is_shared[runs]], runs[is_shared[runs]]
-            # Each is spelled as by the use with fewer capitals than two thirds of its uses have.
+            # Each is spelled as by the use that has the median number of capitals.
             places = starts[:, None] + np.arange(last + 1)
             order = np.lexsort((self.capitals[self.written[places]].sum(1), runs))
             uses = np.bincount(runs, minlength=len(keys))[is_shared]
-            places = places[order[uses.cumsum() - uses + uses // 3]]
+            places = places[order[uses.cumsum() - uses + (uses - 1) // 2]]
             spellings = self.spellings[self.written[places]].tolist()
             yield self.stream[places], spellings, found[:, is_shared]
 
