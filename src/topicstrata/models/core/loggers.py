@@ -31,6 +31,11 @@ class Forgiving(Logger):
         with self._attempt():
             self.logger.log_hyperparams(*args, **kwargs)
 
+    def after_save_checkpoint(self, checkpoint_callback: Any) -> None:
+        if hasattr(self.logger, "after_save_checkpoint"):  # Fabric's loggers lack it.
+            with self._attempt():
+                self.logger.after_save_checkpoint(checkpoint_callback)
+
     def save(self) -> None:
         with self._attempt():
             self.logger.save()
