@@ -10,7 +10,7 @@ from tests.planted import N_TOPICS, VOCABULARY, planted_corpus, recovered
 from topicstrata import TopicModel
 from topicstrata.errors import InputError
 from topicstrata.experiment.main import CONF
-from topicstrata.models import model_class, model_names
+from topicstrata.models import DEFAULT_MODEL, model_class, model_names
 
 pytestmark = pytest.mark.parametrize("name", model_names(), scope="module")
 
@@ -24,8 +24,8 @@ def small_model(name, epochs, seed=0, **options):
 
 @pytest.fixture(scope="module")
 def model(name, corpus):
-    """The weaker baselines can end in a local optimum, so each model gets three starts."""
-    for seed in range(3):
+    """The weaker baselines can end in a local optimum, so they get three starts."""
+    for seed in range(1 if name == DEFAULT_MODEL else 3):
         model = small_model(name, 60, seed, batch_size=50, learning_rate=0.01, patience=0)
         if len(recovered(model.fit(corpus).topic_word_)) == N_TOPICS:
             break

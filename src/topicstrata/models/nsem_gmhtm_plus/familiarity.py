@@ -12,7 +12,7 @@ from topicstrata.hierarchy import POOR_FIT
 from topicstrata.models.core.base import Shape
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 
-SIGN_WEIGHTS = 1.0, 0.5, 0.7  # Of the three signs, each in units of its spread.
+SIGN_WEIGHTS = 1.0, 0.5, 0.4, 0.7, 0.3  # Of the signs, each in units of its spread.
 # At most these shares fit no topic: of the training documents, and of new ones like them.
 MOST_OWN, MOST_NEW = 0.07, 0.15
 CLOSE = 0.75  # A score of this share of the median is never a poor fit.
@@ -23,7 +23,8 @@ class Familiarity(nn.Module):
     prior: Tensor  # (n_words,) what is added to those.
     weights: Tensor  # (n_words,) how telling a word is. An unknown one has 1.
     directions: Tensor  # (n_leaves, width) the sums of their documents' vectors.
-    slopes: Tensor  # (3,) with the intercept, from the signs to the log odds of a fit.
+    sizes: Tensor  # (n_leaves,)
+    slopes: Tensor  # (n_signs,) with the intercept, from the signs to the log odds of a fit.
     intercept: Tensor
 
     def __init__(self, shape: Shape) -> None:
@@ -32,13 +33,15 @@ class Familiarity(nn.Module):
         self.register_buffer("prior", torch.zeros(shape.n_words))
         self.register_buffer("weights", torch.zeros(shape.n_words))
         self.register_buffer("directions", torch.zeros(shape.sizes[-1], shape.document_width))
+        self.register_buffer("sizes", torch.zeros(shape.sizes[-1]))
         self.register_buffer("slopes", torch.zeros(len(SIGN_WEIGHTS)))
         self.register_buffer("intercept", torch.zeros(()))
 
     def set(self, mixture: Mixture, holders: Tensor) -> None:
         """Calibrate on the sample's documents."""
         sample, corpus = mixture.sample, mixture.sample.corpus
-        self.holders[:], self.directions[:] = holders, mixture.groups.vectors
+        self.holders[:] = holders
+        _, self.directions[:], self.sizes[:] = mixture.groups
         self.prior[:] = (holders.sum(1) + 1) * mixture.smoothing
         self.weights[:] = 2 * mixture.weights / mixture.weights.max()
         unknown = torch.tensor(np.zeros(len(corpus)) if corpus.unknown is None else corpus.unknown)
@@ -59,23 +62,27 @@ class Familiarity(nn.Module):
     def signs(
         self, batch: Batch, vectors: Tensor, leaves: Tensor, unknown: Tensor, own: int = 0
     ) -> Tensor:
-        """(n_documents, 3). With `own`, each document is first taken out of its leaf."""
+        """(n_documents, n_signs). With `own`, each document is first taken out of its leaf."""
         words, total = batch.words.long(), batch.sum_by_document
         others = self.holders[words, leaves[batch.documents]] - own
         n_known, weights = batch.offsets.diff(), self.weights[words]
+        n_all = (n_known + unknown).clamp(min=1)
 
         # How much likelier the leaf makes the words, where an unknown one costs a nat.
         dilution = ((self.holders.sum(0)[leaves] - own * n_known) / self.prior.sum()).log1p()
         lift = total((others / self.prior[words]).log1p()) - n_known * dilution
-        evidence = (lift - unknown) / (n_known + unknown).clamp(min=1).sqrt()
+        evidence = (lift - unknown) / n_all.sqrt()
 
         # The cosine between the document's telling words and the leaf's.
         lengths = (self.holders * self.weights[:, None]).norm(dim=0)[leaves]
         lengths *= (total(weights.square()) + unknown).sqrt()
         resemblance = total(weights.square() * others) / (lengths + 1e-9)
 
+        coverage = total(others.sign()) / n_all  # The share of the words that the leaf has seen.
         closeness = torch.linalg.vecdot(vectors, normalize(self.directions[leaves] - own * vectors))
-        return torch.stack([evidence, resemblance, closeness], 1)
+        # A small leaf flatters a stray document: each word that they share stands out.
+        support = self.sizes[leaves].log()
+        return torch.stack([evidence, resemblance, coverage, closeness, support], 1)
 
     def forward(self, batch: Batch, vectors: Tensor, leaves: Tensor, unknown: Tensor) -> Tensor:
         return (

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from topicstrata.models.nsem_gmhtm_plus.sample import Groups
 
-LATE = 1e7  # Added to the cost of a merge that must wait for all the others.
+LATE = 1e7  # Added to a merge's cost for each turn that it must wait.
 
 
 def renumbered(labels: Tensor) -> Tensor:
@@ -34,10 +34,10 @@ def bisect(points: Tensor, labels: Tensor, n_groups: int, n_fixed: int = 0) -> T
     heap = sorted(entry(rows, group < n_fixed) for group, rows in enumerate(members))
     for group in range(len(members), n_groups):
         rows = heapq.heappop(heap)[-1]
-        leaves = _far_side(points[rows])
-        labels[rows[leaves]] = group
-        heapq.heappush(heap, entry(rows[leaves]))
-        heapq.heappush(heap, entry(rows[~leaves]))
+        moves = _far_side(points[rows])
+        labels[rows[moves]] = group
+        heapq.heappush(heap, entry(rows[moves]))
+        heapq.heappush(heap, entry(rows[~moves]))
     return labels
 
 
@@ -91,7 +91,11 @@ class Dendrogram:
 def agglomerate(
     groups: Groups, linkage: Linkage, families: Tensor | None = None, n_apart: int = 0
 ) -> Dendrogram:
-    """Merge within `families` first, and unrelated groups last of all but the first `n_apart`."""
+    """Merge the cheapest pair, again and again, in four turns.
+
+    First come pairs within one of the `families`, then those more alike than most, then the
+    unrelated, and last any two of the first `n_apart` groups.
+    """
     sums = groups.profiles() * groups.sizes[:, None]
     products, sizes = (sums @ sums.T).double().numpy(), groups.sizes.double().numpy()
     n = len(sizes)

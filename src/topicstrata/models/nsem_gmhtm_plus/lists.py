@@ -12,7 +12,6 @@ from topicstrata.metrics.coherence import CUTS, N_TOP
 from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
 from topicstrata.models.nsem_gmhtm_plus.structure import Structure
 
-TERMS = "coherence", "aboutness", "uniqueness"
 N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh its fit to other lists.
 TO_CHILDREN, TO_RELATED, TO_STRONGLY_RELATED = 0.5, 0.15, 1.5
@@ -22,9 +21,9 @@ LINEAGE = 0.3  # For a word that is typical of the parent or the grandparent, as
 # rare. Signatures and other boilerplate would otherwise make the most coherent lists.
 COMMON, POOL, RARITY = 50, 1.5, 0.2
 CHILD_PRICE, PARENT_PRICE = 0.3, 0.15  # For a word that both a parent and its child list.
-UNIQUENESS = 0.87
-LEAST_PRICE, FIRST_PRICE, STEERING = 0.03, 0.1, 4.0
-REPEAT_PENALTY, FIRM = 0.25, 0.2  # It starts once the softness has fallen to FIRM.
+UNIQUENESS = 0.87  # The usual TU to reach.
+LEAST_PRICE, FIRST_PRICE, STEERING = 0.03, 0.1, 4.0  # For a word that any other topic lists.
+REPEAT_PENALTY, FIRM = 0.07, 0.2  # It starts once the softness has fallen to FIRM.
 WELL_ATTESTED = 25  # Documents.
 
 
@@ -36,7 +35,7 @@ class WordLists(nn.Module):
     price: Tensor  # Of a word that another topic lists.
     aboutness: Tensor  # (n_topics, n_words): a word's NPMI with a topic, less its rarity.
     candidates: Tensor  # (n_topics, n_candidates) word ids
-    rewards: Tensor  # (n_terms, n_topics, n_candidates)
+    rewards: Tensor  # (3, n_topics, n_candidates): for coherence, aboutness and uniqueness.
     repeats: Tensor  # (n_topics, n_candidates)
 
     def __init__(self, n_topics: int, n_words: int) -> None:
@@ -48,7 +47,7 @@ class WordLists(nn.Module):
         self.register_buffer("aboutness", torch.zeros(n_topics, n_words), persistent=False)
         rated = n_topics, min(N_CANDIDATES, n_words)
         self.register_buffer("candidates", torch.zeros(rated, dtype=torch.int64))
-        self.register_buffer("rewards", torch.zeros(len(TERMS), *rated))
+        self.register_buffer("rewards", torch.zeros(3, *rated))
         self.register_buffer("repeats", torch.zeros(rated))
 
     def aim_for(self, uniqueness: float | None, frequency: Tensor) -> None:
@@ -107,7 +106,7 @@ class WordLists(nn.Module):
         self.price.clamp_(LEAST_PRICE, FIRST_PRICE + float(self.room))
 
     def forward(self, logits: Tensor, softness: float) -> Tensor:
-        """(n_terms, n_topics) mean rewards, with the gradient of a soft choice of top words."""
+        """(3, n_topics) mean rewards, with the gradient of a soft choice of top words."""
         values = logits.gather(0, self.candidates.T).T
         with torch.no_grad():
             ranked = values.sort(descending=True).values

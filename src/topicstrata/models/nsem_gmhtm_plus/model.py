@@ -17,7 +17,7 @@ from topicstrata.models.core.neural import NeuralModel
 from topicstrata.models.core.sparse import log_likelihood
 from topicstrata.models.nsem_gmhtm_plus.familiarity import Familiarity
 from topicstrata.models.nsem_gmhtm_plus.format_1 import Format1
-from topicstrata.models.nsem_gmhtm_plus.lists import TERMS, WordLists
+from topicstrata.models.nsem_gmhtm_plus.lists import WordLists
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
 from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
@@ -27,8 +27,10 @@ from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
 from topicstrata.models.nsem_gmhtm_plus.topics import Topics, joined, over_words
 from topicstrata.models.nsem_gmhtm_plus.tree import Tree, find_tree
 
-N_STEPS, STEPS_PER_RATING = 240, 4
+FEWEST_STEPS, MOST_STEPS = 120, 300  # Lists with no word in common take the most.
+STEPS_PER_RATING = 4
 BATCHES_PER_EPOCH, SMALLEST_BATCH, LARGEST_BATCH = 30, 128, 4096
+FEWEST_DOCUMENTS = 32  # To train on, even if they are copies.
 WARM_UP = 0.3  # The share of training over which the rewards for lists grow to their weights.
 FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlisted words, in nats.
 LIST_WEIGHT = 3.3  # Of aboutness and uniqueness.
@@ -58,7 +60,7 @@ class NsemGmhtmPlus(NeuralModel):
         source = embeddings.source(task.train) if options.pwe else "corpus"
         others = None if source == "corpus" else embeddings.vectors(task.train, job.seed)
 
-        train = without_excess_copies(task.train, max(n_leaves, SMALLEST_BATCH // 4))
+        train = without_excess_copies(task.train, max(n_leaves, FEWEST_DOCUMENTS))
         sample = Sample.of(train, task.themes, options.longest)
         tree = find_tree(sample, task.sizes, options.gmm)
         learned = sample.word_axes()[:, : embeddings.width]
@@ -67,7 +69,7 @@ class NsemGmhtmPlus(NeuralModel):
         model = cls(options, shape)
         model.start(sample, tree, vectors)
         model.pairs = PairScores(sample.corpus.counts, sum(tree.sizes) * N_TOP)
-        del sample
+        del sample  # Training has better uses for its memory.
         model.fit(train.counts, None, job)
         model.pairs = None
         return model, source
@@ -107,7 +109,7 @@ class NsemGmhtmPlus(NeuralModel):
 
     @property
     def n_epochs(self) -> int:
-        n_steps = N_STEPS * (1 + float(self.lists.room)) / 2  # Distinct lists take the longest.
+        n_steps = FEWEST_STEPS + (MOST_STEPS - FEWEST_STEPS) * float(self.lists.room)
         return self.options.epochs or max(1, round(n_steps / self._steps_per_epoch))
 
     @property
@@ -138,15 +140,13 @@ class NsemGmhtmPlus(NeuralModel):
         levels = self.lists(logits, self._softness).split(self.shape.sizes, 1)
         rewards = torch.stack([level.mean(1) for level in levels]).sum(0)  # Levels weigh alike.
         rewards = rewards * batch.counts.sum() * min(1, self._progress / WARM_UP)
-        weights = (
-            options.coherence,
-            LIST_WEIGHT * options.aboutness,
-            LIST_WEIGHT * (options.uniqueness != 0),
-        )
-        lists = {
-            x: -weight * reward for x, weight, reward in zip(TERMS, weights, rewards, strict=True)
+        coherence, aboutness, uniqueness = rewards
+        return {
+            "reconstruction": self._reconstruction(batch, logits, options.word_dropout),
+            "coherence": -options.coherence * coherence,
+            "aboutness": -LIST_WEIGHT * options.aboutness * aboutness,
+            "uniqueness": -LIST_WEIGHT * (options.uniqueness != 0) * uniqueness,
         }
-        return {"reconstruction": self._reconstruction(batch, logits, options.word_dropout)} | lists
 
     def validation_terms(self, batch: Batch) -> dict[str, Tensor]:
         """The rewards do not depend on the documents, and their weight grows with time."""
@@ -154,23 +154,23 @@ class NsemGmhtmPlus(NeuralModel):
 
     def _reconstruction(self, batch: Batch, logits: Tensor, dropout: float) -> Tensor:
         """Every level explains the documents by itself, from the mixture's shares."""
+        options = self.options
+        *parents, leaves = over_words(logits).split(self.shape.sizes, 1)
+        levels = [parent.lerp(self.topics.everyday, options.background) for parent in parents]
+        levels.append(leaves.contiguous())
         seen = batch.with_counts(batch.counts * (torch.rand_like(batch.counts) >= dropout))
         guess = self.structure.spread(self.placement(seen).softmax(1))
-        damped = batch.counts ** (1 - self.options.damping)
+        shares = self.structure.add_up(refined(seen, guess, levels[-1], 1, options.mixture_tokens))
+        damped = batch.counts ** (1 - options.damping)
         words = batch.with_counts(damped * (batch.counts.sum() / damped.sum()))
-        *parents, leaves = over_words(logits).split(self.shape.sizes, 1)
-        leaves = leaves.contiguous()
-        shares = self.structure.add_up(refined(seen, guess, leaves, 1, self.options.mixture_tokens))
-        levels = [x.lerp(self.topics.everyday, self.options.background) for x in parents] + [leaves]
         fits = [log_likelihood(words, *level) for level in zip(shares, levels, strict=True)]
         return -torch.stack(fits).sum()
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
-        rate = self.options.learning_rate
         optimizer = torch.optim.Adam(self.parameters(), betas=(0.9, 0.99), fused=True)
         cycle = torch.optim.lr_scheduler.OneCycleLR(
             optimizer,
-            max_lr=rate,
+            max_lr=self.options.learning_rate,
             total_steps=max(self.n_epochs * self._steps_per_epoch, 10),
             pct_start=0.15,
             cycle_momentum=False,

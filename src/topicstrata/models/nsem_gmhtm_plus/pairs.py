@@ -7,7 +7,7 @@ from torch.nn.functional import embedding_bag
 
 from topicstrata.data.cooccurrence import Cooccurrence
 
-RISK = 0.25  # The cost of a pair that may never meet again.
+RISK = 0.2  # The cost of a pair that may never meet again.
 RISK_SCALE = 5.0  # It falls by a factor of e with this many shared documents.
 
 

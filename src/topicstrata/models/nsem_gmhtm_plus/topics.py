@@ -6,7 +6,8 @@ from torch.nn.functional import normalize
 
 from topicstrata.models.nsem_gmhtm_plus.sample import centred
 
-START_LENGTH = 14.0**0.5  # Of the word and topic embeddings.
+# The first logit of a word that points the way of its topic. A smaller vocabulary needs less.
+START_LOGIT, FULL_VOCABULARY = 14.0, 3500
 START_BIAS = 0.25  # × a word's log probability in the corpus.
 PRETRAINED_AXES, PRETRAINED_WEIGHT = 64, 0.7
 
@@ -37,9 +38,10 @@ class Topics(nn.Module):
         """Start each topic amid the vectors of its (n_words, n_topics) words, or at random."""
         self.everyday[:, 0] = normalize(totals + 0.1, 1, 0)
         self.bias[:] = START_BIAS * self.everyday.log()
-        self.words[:] = START_LENGTH * vectors
+        length = (START_LOGIT * min(1, len(vectors) / FULL_VOCABULARY) ** 0.3) ** 0.5
+        self.words[:] = length * vectors
         centres = self.topics if by_topic is None else centred(by_topic.T @ vectors)
-        self.topics[:] = START_LENGTH * normalize(centres)
+        self.topics[:] = length * normalize(centres)
 
     def logits(self) -> Tensor:
         """(n_words, n_topics), so that a word's row is contiguous."""

@@ -42,7 +42,8 @@ def find_tree(sample: Sample, sizes: tuple[int, ...] | None, fits: bool = True) 
     leaves = bisect(sample.points, leaves, min(int(n_first), len(sample)))
     leaves = sizing.without_twins(settle(sample, leaves, fits * LEAF_ROUNDS))
     if sample.n_themes:
-        leaves = settle(sample, with_themes(sample, leaves), fits * JOINT_ROUNDS, True).labels
+        seeded = with_themes(sample, leaves)
+        leaves = settle(sample, seeded, fits * JOINT_ROUNDS, guided=True).labels
 
     subjects = find_subjects(sample, leaves, sizes[-2:][0] if sizes else None, fits)
     leaves, subject_of = nest(sample, leaves, subjects, fits * JOINT_ROUNDS)
