@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 from scipy import sparse
 from torch import Tensor
+from torch.nn.functional import batch_norm
 
 from topicstrata.data.batch import Batch
 from topicstrata.errors import InputError
@@ -50,8 +50,8 @@ class Format1(Model):
         values = batch.counts.log1p() * self.saved["encoder.idf"][batch.words]
         values /= batch.sum_by_document(values.square()).sqrt().clamp(min=1e-6)[batch.documents]
         raw = sparse_product(batch.with_counts(values), self.saved["encoder.linear.weight"])
-        moments = (self.saved[f"encoder.normalize.running_{name}"] for name in ("mean", "var"))
-        return torch.nn.functional.batch_norm(raw, *moments, eps=EPSILON)
+        mean, var = (self.saved[f"encoder.normalize.running_{name}"] for name in ("mean", "var"))
+        return batch_norm(raw, mean, var, eps=EPSILON)
 
     def _components(self, evidence: Tensor) -> Tensor:
         means = self.saved["prior.means"]
