@@ -11,7 +11,7 @@ THEMES = {
     "screen": "screen cracked pixels brightness display glass flicker glare",
     "sound": "speaker bass volume music crackle treble microphone echo",
 }
-SUBJECTS = "order shop customer".split(), "gadget device model".split()
+SUBJECTS = ["order", "shop", "customer"], ["gadget", "device", "model"]
 
 
 def reviews(n=240, seed=0, themes=tuple(THEMES)):
