@@ -13,6 +13,7 @@ from topicstrata.hierarchy import topic_index
 from topicstrata.taxonomy.edits import Edit
 from topicstrata.taxonomy.tree import Taxonomy
 
+ROUNDING = 1e-5  # Of a sum of float32 shares.
 Sides = Mapping[str, np.ndarray]  # By a split's second id: (n_documents,) True for that side.
 
 
@@ -32,7 +33,8 @@ def place(taxonomy: Taxonomy, places: Places, sides: Sides) -> Placement:
     candidates = route(taxonomy, places.ranked, sides)
     rows, first = np.arange(len(places)), (candidates >= 0).argmax(1)
     kept = np.where(candidates >= 0, places.shares, 0)
-    remaining = (1 - (places.shares - kept).sum(1)).clip(min=kept.sum(1) + 1e-30)
+    unlisted = 1 - places.shares.sum(1)
+    remaining = kept.sum(1) + np.where(unlisted > ROUNDING, unlisted, 1e-30)
     topics: list[np.ndarray] = []
     shares: list[np.ndarray] = []
     for _ in range(taxonomy.n_levels):
