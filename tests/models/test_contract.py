@@ -27,7 +27,8 @@ def model(name, corpus):
     """The weaker baselines can end in a local optimum, so they get three starts."""
     for seed in range(1 if name == DEFAULT_MODEL else 3):
         model = small_model(name, 60, seed, batch_size=50, learning_rate=0.01, patience=0)
-        if len(recovered(model.fit(corpus).topic_word_)) == N_TOPICS:
+        has_topics = len(recovered(model.fit(corpus).topic_word_)) == N_TOPICS
+        if has_topics and model.evaluate(corpus)["accuracy"] > 0.6:
             break
     return model
 

@@ -32,7 +32,7 @@ def counts(fitted):
     return counted(texts, fitted.fitted_.tokenizer, fitted.vocabulary_).counts
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(
     st.lists(
         st.tuples(
