@@ -47,7 +47,7 @@ def show_top(taxonomy: Taxonomy, placed: Placement) -> None:
         return nodes
 
     for root, node in zip(roots, add(top, roots, N_LINES), strict=False):
-        if n_children > 0:
+        if n_children > 1:
             add(node, [x for x in order if taxonomy.parents[x] == root], n_children)
     Console().print(top, "")
 
