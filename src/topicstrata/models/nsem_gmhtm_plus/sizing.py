@@ -72,7 +72,7 @@ def levels(subject_of: Tensor, leaves: Dendrogram) -> tuple[int, ...]:
     n_leaves, n_subjects = len(subject_of), int(subject_of.max()) + 1
     n_roots = leaves.n_unrelated
     if n_subjects < n_leaves:
-        n_roots = max(n_roots, round(0.8 * math.sqrt(n_roots * n_subjects)))
+        n_roots = max(n_roots, round(0.9 * math.sqrt(n_roots * n_subjects)))
     sizes = [n_leaves]
     for size in (n_subjects, n_roots):
         if 2 <= size <= 0.75 * sizes[0]:
