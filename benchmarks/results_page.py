@@ -13,6 +13,8 @@ PAGE = ROOT / "docs" / "results.md"
 TOPICS = "npmi npmi_strict tu clnpmi_published overlap perplexity"
 DOCUMENTS = "leaf_nmi accuracy"
 COST = "epochs fit_seconds n_parameters"
+AGREEMENT = "topics best_ami root_ami root_stability leaf_stability root_resampled leaf_resampled"
+NOVELTY = "auc caught false_alarms false_alarms_unseen"
 PLUS = "model == 'nsem_gmhtm_plus'"
 
 
@@ -39,13 +41,17 @@ def tables() -> dict[str, pd.DataFrame]:
     plus = ablation.query(f"{PLUS} and ablation == 'none'").groupby("dataset")
     every = f"{TOPICS} root_npmi tree_npmi relation_npmi root_nmi cluster_nmi {DOCUMENTS}"
     by_corpus = {name: table(runs, every, "model", "topics").iloc[0] for name, runs in plus}
+    trees = pd.read_csv(ROOT / "multirun" / "measured_trees" / "results.csv")
+    trees = trees.map(lambda x: x if isinstance(x, str) else f"{x:.3f}")
     return {
+        "agreement": trees[["corpus", "reads", *AGREEMENT.split()]],
+        "novelty": trees[["corpus", "reads", *NOVELTY.split()]],
         "plus": pd.DataFrame(by_corpus).reindex(every.split()).fillna("").reset_index(names=""),
         **{
             str(name): table(runs, f"{TOPICS} {DOCUMENTS}")
             for name, runs in others.groupby("dataset")
         },
-        "cost": table(baselines.query(f"{news} and seed == 0"), COST),
+        "cost": table(others.query(f"{news} and seed == 0"), COST),
         "ablation_20news": table(ablated.query(news), f"{TOPICS} {DOCUMENTS}", "topics"),
         "ablation_others": table(ablated.query(f"not {news}"), TOPICS, "topics"),
         "additions": table(load("additions"), f"{TOPICS} tree_npmi {DOCUMENTS}", "topics"),

@@ -61,7 +61,9 @@ def test_sizes_that_are_given_are_obeyed(sizes):
 
 def test_a_theme_in_two_percent_of_the_documents_gets_a_leaf():
     corpus = themed([150] * 4 + [12])
-    assert adjusted_rand_score(corpus.labels, paths(fit(corpus), corpus)[-1]) == 1
+    table = fit(corpus).document_topics(corpus)
+    assert adjusted_rand_score(corpus.labels, table["topic_0"].cat.codes) == 1
+    assert table["note"].isna().all()
 
 
 def test_copies_of_a_message_take_no_leaf_and_move_no_document():

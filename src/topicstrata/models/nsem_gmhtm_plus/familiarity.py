@@ -49,10 +49,11 @@ class Familiarity(nn.Module):
         documents = Batch.of(corpus.counts), vectors, leaves, unknown.float()
         as_own, as_new = self.signs(*documents), self.signs(*documents, own=1)
 
+        # The floor keeps a sign that hardly varies from drowning the others.
         spreads = as_new.std(0, correction=0) + 0.05 * as_new.abs().mean(0) + 1e-6
         slopes = torch.tensor(SIGN_WEIGHTS) / spreads
         own, new = as_own @ slopes, as_new @ slopes
-        median = new.median()
+        median = new.median()  # Scores are now in units of spread.
         least = min(own.quantile(MOST_OWN), new.quantile(MOST_NEW), CLOSE * median, median - 1)
         # The logistic curve gives POOR_FIT at `least`, and as much short of 1 at the median.
         odds = math.log(POOR_FIT / (1 - POOR_FIT))
@@ -85,6 +86,5 @@ class Familiarity(nn.Module):
         return torch.stack([evidence, resemblance, coverage, closeness, support], 1)
 
     def forward(self, batch: Batch, vectors: Tensor, leaves: Tensor, unknown: Tensor) -> Tensor:
-        return (
-            self.signs(batch, vectors, leaves, unknown) @ self.slopes + self.intercept
-        ).sigmoid()
+        signs = self.signs(batch, vectors, leaves, unknown)
+        return (signs @ self.slopes + self.intercept).sigmoid()

@@ -23,7 +23,7 @@ WORDS_BESIDE_VECTORS = 0.5  # The weight of the words where documents have vecto
 
 
 def without_excess_copies(corpus: Corpus, fewest: int) -> Corpus:
-    """Keep too few copies of a document to fill a leaf, but at least `fewest` documents in all."""
+    """Keep only a few copies of each document, but at least `fewest` documents in all."""
     random = np.random.default_rng(0)
     fingerprints = corpus.counts @ random.random(corpus.counts.shape[1])
     earlier = pd.Series(fingerprints).groupby(fingerprints, sort=False).cumcount().to_numpy()

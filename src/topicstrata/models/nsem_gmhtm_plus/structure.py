@@ -40,9 +40,7 @@ class Structure(nn.Module):
 
     def set(self, ancestors: list[Tensor], prevalence: Tensor) -> None:
         """From each leaf's topic at every level, and the leaves' shares of the corpus."""
-        numbers = [
-            topics + level.start for topics, level in zip(ancestors, self.levels, strict=True)
-        ]
+        numbers = [own + level.start for own, level in zip(ancestors, self.levels, strict=True)]
         for parents, children in pairwise(numbers):
             self.tree[parents, children] = 1
         self.prevalence[:] = torch.cat(self.add_up(prevalence[None]), 1)
