@@ -63,12 +63,13 @@ def test_runs_that_differ_in_more_than_the_seed_are_kept_apart(tmp_path):
     assert all(label in text for label in ("vectors=corpus 64", "devices=2", "documents=y"))
 
 
-def test_runs_of_other_code_or_other_defaults_are_never_averaged(tmp_path):
+def test_runs_of_other_code_or_other_options_are_never_averaged(tmp_path):
     today = asdict(NsemGmhtmOptions())
     write_run(tmp_path / "format 1", 0.1)
-    write_run(tmp_path / "new", 0.2, seed=1, code="b", options=today)
-    write_run(tmp_path / "old", 0.3, seed=2, code="a", options=today)
-    write_run(tmp_path / "older default", 0.4, seed=3, code="a", options=today | {"hidden": 7})
+    write_run(tmp_path / "new", 0.2, seed=1, code="b", options=today, unusual=[])
+    write_run(tmp_path / "old", 0.3, seed=2, code="a", options=today, unusual=[])
+    narrow = {"options": today | {"hidden": 7}, "unusual": ["hidden"]}
+    write_run(tmp_path / "other option", 0.4, seed=3, code="a", **narrow)
     text = tables(tmp_path).partition("###")[2]
     assert "±" not in text
     for name in ("code=0.1.0", "code=a", "code=b", "hidden=7 code=a"):

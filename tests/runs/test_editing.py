@@ -121,7 +121,8 @@ def test_an_edit_imports_no_model(run):
         "import sys; sys.modules.update(torch=None, sklearn=None, matplotlib=None)\n"
         "from topicstrata.cli.main import main; main(sys.argv[1:])"
     )
-    subprocess.run([sys.executable, "-c", program, "edit", run, "--drop", "L1-0"], check=True)
+    edits = "--drop", "L1-0", "--split", "L1-1"
+    subprocess.run([sys.executable, "-c", program, "edit", run, *edits], check=True)
     assert "L1-0" not in table(run / "topics.csv")["id"].tolist()
 
 

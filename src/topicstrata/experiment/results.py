@@ -3,19 +3,15 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from topicstrata.data.text.settings import TextSettings
 from topicstrata.errors import InputError
 from topicstrata.experiment.attempts import attempts
-from topicstrata.models import model_class, model_names
 from topicstrata.runs.folder import FINISHED, RunFolder
-from topicstrata.support.files import as_json, read_json
+from topicstrata.support.files import read_json
 
 SWITCHES = ("gmm", "pwe", "nsem")
 # Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.
@@ -78,21 +74,15 @@ def _row(run: Path) -> dict[str, Any]:
 
 
 def _unusual(identity: Mapping[str, Any]) -> dict[str, Any]:
-    """What differs from today's defaults. Format 1 has only what differed from its own."""
+    """What differed from the defaults of the run's own code. Format 1 recorded nothing else."""
     settings = identity["options"] | identity.get("text", {})
-    usual = _defaults(identity["model"]) if "code" in identity else {}
+    names = identity.get("unusual", settings)
     further = {x: identity.get(x) for x in ("encoder", "themes", "callbacks", "reference")}
     return (
-        {name: x for name, x in settings.items() if name not in usual or x != usual[name]}
+        {name: settings[name] for name in names}
         | {name: x for name, x in further.items() if x}
         | ({"devices": identity["devices"]} if identity["devices"] > 1 else {})
     )
-
-
-@cache
-def _defaults(model: str) -> dict[str, Any]:
-    options = asdict(model_class(model).options_type()) if model in model_names() else {}
-    return json.loads(as_json(options | asdict(TextSettings())))
 
 
 def _brief(value: Any) -> str:

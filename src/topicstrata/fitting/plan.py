@@ -79,6 +79,7 @@ class Plan:
             "seed": self.seed,
             "options": asdict(self.options),
             "text": asdict(self.text),
+            "unusual": _unusual(self.options) + _unusual(self.text),
             "embeddings": self.embeddings.identity(corpus),
             "encoder": self.encoder or (None if corpus.document_vectors is None else "vectors"),
             "themes": self.themes,
@@ -106,6 +107,12 @@ class Plan:
                 f"{n_documents:,} documents with {n_words:,} words cannot fill {self.sizes[-1]} "
                 "topics. Ask for fewer topics, or leave their number unset."
             )
+
+
+def _unusual(settings: Any) -> list[str]:
+    """The names of those that differ from their defaults, which tables then show."""
+    usual = asdict(type(settings)())
+    return [name for name, value in asdict(settings).items() if value != usual[name]]
 
 
 def _sizes(n_topics: Any) -> tuple[int, ...] | None:

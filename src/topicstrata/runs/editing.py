@@ -40,10 +40,12 @@ class Editor:
 
     @cached_property
     def _corpus(self) -> "Corpus":
-        from topicstrata.fitting.inputs import counted_for
+        from topicstrata.data.text.preparation import counted
 
         documents = documents_again(self.run.origin, self.moved)
-        corpus = counted_for(documents, self.run.taxonomy.fitted)
+        fitted = self.run.taxonomy.fitted
+        corpus = counted(documents, fitted.tokenizer, fitted.vocabulary)
+        corpus = replace(corpus, **documents.fields())
         self.run.check_rows(len(corpus))
         self.run = replace(self.run, origin=Origin.of(documents, self.run.path))
         return corpus

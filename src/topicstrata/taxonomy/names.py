@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from topicstrata.data.corpus import Corpus
+from topicstrata.support.arrays import unit_rows
 from topicstrata.taxonomy.terms import MIN_DOCUMENTS, Terms, incidence
 
 MAX_TERMS, MAX_TOKENS = 4, 6  # In a name.
@@ -157,11 +157,11 @@ class _Reader:
         lengths = {term.text: term.length for shortlist in shortlists for term in shortlist}
         vectors = zip(lengths.items(), encode(list(lengths)), strict=True)
         self.vectors = {text: length**0.5 * vector for (text, length), vector in vectors}
-        self.centres, self.parents = normalize(sums), parents
+        self.centres, self.parents = unit_rows(sums), parents
 
     def scores(self, topic: int, name: list[Candidate], options: list[Candidate]) -> np.ndarray:
         so_far = sum(self.vectors[term.text] for term in name)
-        names = normalize(so_far + np.stack([self.vectors[term.text] for term in options]))
+        names = unit_rows(so_far + np.stack([self.vectors[term.text] for term in options]))
         is_rival = (self.parents == self.parents[topic]) & (np.arange(len(self.parents)) != topic)
         rivals = np.exp(SHARPNESS * names @ self.centres[is_rival].T).sum(1)
         return names @ self.centres[topic] - CONTRAST * np.log1p(rivals) / SHARPNESS

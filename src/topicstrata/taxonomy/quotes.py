@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
 from topicstrata.data.excerpts import prose
+from topicstrata.support.arrays import unit_rows
 
 CANDIDATES_PER_QUOTE = 4
 MIN_CANDIDATES = 24
@@ -46,9 +46,9 @@ def _typicality(corpus: Corpus, leaves: np.ndarray) -> np.ndarray:
     rarity = np.log1p(len(corpus) / (1 + np.bincount(corpus.counts.indices)))
     weights = corpus.counts.sqrt()
     weights.data *= rarity[weights.indices]
-    weights = normalize(weights, copy=False)
+    weights = unit_rows(weights)
     entries = np.ones(len(leaves), np.float32), (leaves + 1, np.arange(len(leaves)))
-    centres = normalize(sparse.csr_array(entries) @ weights).toarray()
+    centres = unit_rows(sparse.csr_array(entries) @ weights).toarray()
     weights.data *= centres[np.repeat(leaves + 1, np.diff(weights.indptr)), weights.indices]
     return weights.sum(1)
 

@@ -4,20 +4,18 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
 from topicstrata.fitting.places import Places
+from topicstrata.support.arrays import unit_rows
 from topicstrata.taxonomy.edits import Edit
 from topicstrata.taxonomy.names import name_topics
 from topicstrata.taxonomy.placement import packed, place, side_of, sides_of
 from topicstrata.taxonomy.tree import Taxonomy
 
 MIN_DOCUMENTS = 4
-N_AXES, N_REFINEMENTS = 10, 5
+N_POWERS, N_REFINEMENTS = 100, 10
 RULE_WORDS, PART_WORDS = 500, 100
 
 
@@ -27,7 +25,7 @@ def split(taxonomy: Taxonomy, topic_id: str, corpus: Corpus, places: Places) -> 
     members = place(taxonomy, places, sides_of(taxonomy, corpus.counts)).topics
     has_word = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
     idf = np.log((1 + len(corpus)) / (1 + has_word)) + 1
-    weighted = normalize(corpus.counts.log1p() * idf).tocsr()
+    weighted = unit_rows(corpus.counts.log1p() * idf).tocsr()
     if topic.level == taxonomy.n_levels - 1:
         inside = members[:, -1] == taxonomy.numbers[topic.id]
         edit = _leaf(topic.id, weighted[inside], corpus.counts[inside], idf)
@@ -50,13 +48,12 @@ def _leaf(
     """Two-means on TF-IDF. The nearer centre is the sign of a weighted sum of words."""
     if counts.shape[0] < MIN_DOCUMENTS:
         raise InputError(f"{topic} has {counts.shape[0]} of these documents: too few to split.")
-    left, strengths, _ = randomized_svd(weighted, N_AXES, random_state=0)
-    side = _two_means(topic, normalize(left * strengths))
+    side = _halves(topic, weighted)
     for _ in range(N_REFINEMENTS):
         side = (
             side if side.mean() <= 0.5 else ~side
         )  # A tie goes to the first, so it is the larger.
-        centres = normalize(np.stack([weighted[~side].sum(0), weighted[side].sum(0)]))
+        centres = unit_rows(np.stack([weighted[~side].sum(0), weighted[side].sum(0)]))
         weights = (centres[1] - centres[0]) * idf
         words = np.argsort(-np.abs(weights), kind="stable")[:RULE_WORDS]
         words = words[weights[words] != 0]
@@ -78,17 +75,22 @@ def _parent(
     children = np.array([child.id for child in taxonomy.children(topic)])
     if len(children) < 2:
         raise InputError(f"{topic} cannot be split, as it has fewer than two children.")
-    centres = normalize(
+    centres = unit_rows(
         np.stack([weighted[members == taxonomy.numbers[x]].sum(0) for x in children])
     )
-    side = _two_means(topic, centres)
+    side = _halves(topic, centres)
     return {"split": topic, "parts": [{"children": children[x].tolist()} for x in (~side, side)]}
 
 
-def _two_means(topic: str, points: np.ndarray) -> np.ndarray:
-    if np.ptp(points, axis=0).max() < 1e-4:
-        raise InputError(f"{topic} cannot be split: its documents use the same words.")
-    return KMeans(2, n_init=10, random_state=0).fit_predict(points) == 1
+def _halves(topic: str, points: Any) -> np.ndarray:
+    """The side of each point's mean on their first principal axis, by the power method."""
+    places = np.random.default_rng(0).normal(size=points.shape[0])
+    for _ in range(N_POWERS):
+        places = points @ (points.T @ (places - places.mean()))
+        if (spread := places.std()) < 1e-6:
+            raise InputError(f"{topic} cannot be split: its documents use the same words.")
+        places /= spread
+    return places > places.mean()
 
 
 def _census(taxonomy: Taxonomy, edit: Edit, corpus: Corpus, places: Places) -> str:
