@@ -20,6 +20,7 @@ export function startSearch() {
   field.addEventListener("blur", () => setOpen(false));
   field.addEventListener("keydown", onSearchKey);
   list.addEventListener("mousedown", (event) => event.preventDefault()); // The box keeps the focus.
+  if (field.value && field.matches(":focus")) showMatches(); // Typed while the page was loading.
 }
 
 function onSearchKey(event) {
