@@ -113,6 +113,6 @@ addEventListener("storage", () => {
   restoreEdits();
   redraw();
 });
-startSearch();
 restoreEdits();
 followAddress();
+startSearch();
