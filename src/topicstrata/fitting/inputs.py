@@ -1,7 +1,7 @@
 """What users give, as a `Corpus`: to fit a plan to, or to apply a model to."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -19,7 +19,7 @@ from topicstrata.data.text.settings import TextSettings
 from topicstrata.data.text.stream import text_chunks, well_formed
 from topicstrata.errors import InputError
 from topicstrata.fitting.fitted import Fitted
-from topicstrata.fitting.plan import Plan
+from topicstrata.fitting.plan import Plan, unusual
 from topicstrata.support.forks import unforked
 
 
@@ -165,6 +165,5 @@ def _numbers(n: int) -> list[str]:
 
 
 def _refuse_settings(text: TextSettings, what: str) -> None:
-    changed = [x.name for x in fields(text) if getattr(text, x.name) != x.default]
-    if changed:
+    if changed := unusual(text):
         raise InputError(f"{', '.join(changed)} cannot apply to {what}. Leave it unset.")

@@ -79,7 +79,7 @@ class Plan:
             "seed": self.seed,
             "options": asdict(self.options),
             "text": asdict(self.text),
-            "unusual": _unusual(self.options) + _unusual(self.text),
+            "unusual": unusual(self.options) + unusual(self.text),
             "embeddings": self.embeddings.identity(corpus),
             "encoder": self.encoder or (None if corpus.document_vectors is None else "vectors"),
             "themes": self.themes,
@@ -109,8 +109,8 @@ class Plan:
             )
 
 
-def _unusual(settings: Any) -> list[str]:
-    """The names of those that differ from their defaults, which tables then show."""
+def unusual(settings: Any) -> list[str]:
+    """The names of those that differ from their defaults."""
     usual = asdict(type(settings)())
     return [name for name, value in asdict(settings).items() if value != usual[name]]
 

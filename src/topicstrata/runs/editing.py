@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from topicstrata.data.corpus import Corpus
 from topicstrata.data.readers.source import Source
 from topicstrata.errors import InputError
 from topicstrata.runs.origin import Origin, documents_again
@@ -13,9 +13,6 @@ from topicstrata.taxonomy.edit_files import with_edits
 from topicstrata.taxonomy.edits import Edit
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.tree import Taxonomy
-
-if TYPE_CHECKING:
-    from topicstrata.data.corpus import Corpus
 
 
 class Editor:
@@ -39,7 +36,7 @@ class Editor:
         return split(taxonomy, topic, self._corpus, self._whole.places)
 
     @cached_property
-    def _corpus(self) -> "Corpus":
+    def _corpus(self) -> Corpus:
         from topicstrata.data.text.preparation import counted
 
         documents = documents_again(self.run.origin, self.moved)

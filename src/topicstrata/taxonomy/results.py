@@ -1,5 +1,6 @@
 """What one pass found of a corpus. Every table, page and workbook reads it, so all agree."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -71,7 +72,8 @@ class Results:
 
         sides = sides_of(taxonomy, corpus.counts)
         leaves, shares = (x[:, -1] for x in place(taxonomy, self.places, sides))
-        quotes, n_chosen = {quote.row: quote for quote in self.quotes}, dict.fromkeys(leaves, 0)
+        quotes = {quote.row: quote for quote in self.quotes}
+        n_chosen: Counter[int] = Counter()
         for row, text in choose_quotes(corpus, leaves, shares, QUOTES_PER_LEAF).items():
             quotes[int(row)] = Quote(int(row), n_chosen[leaves[row]], text if excerpts else None)
             n_chosen[leaves[row]] += 1

@@ -15,12 +15,12 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from topicstrata.data.readers.streams import MAX_CHARACTERS
 from topicstrata.data.text.markup import plain_text
 from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, parts_of, words_and_marks
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
 
-MAX_CHARACTERS = 20_000_000  # In one document.
 CHARACTERS_PER_CHUNK = 32_000_000
 TEXTS_PER_CHECK = 64  # A Python loop over short texts would cost more than counting them.
 

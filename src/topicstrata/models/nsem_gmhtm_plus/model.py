@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from topicstrata.data.batch import Batch
-from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.models.core.base import Job, Model, Shape, Task
@@ -55,8 +54,6 @@ class NsemGmhtmPlus(NeuralModel):
     def learn(cls, task: Task, job: Job) -> tuple[Model, str]:
         options, embeddings = task.options, task.embeddings
         n_leaves = task.sizes[-1] if task.sizes else 0
-        if task.themes is not None and 0 < n_leaves < task.themes.shape[0]:
-            raise InputError(f"{task.themes.shape[0]} themes need more than {n_leaves} leaves.")
         source = embeddings.source(task.train) if options.pwe else "corpus"
         others = None if source == "corpus" else embeddings.vectors(task.train, job.seed)
 
