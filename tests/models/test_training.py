@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,6 +101,24 @@ def test_training_stops_when_validation_stalls_and_stays_stopped(tmp_path):
         model.fit(planted_corpus(1100), checkpoint=tmp_path / "last.ckpt")
         losses = [epoch["validation_loss"] for epoch in model.fitted_.module.history]
         assert len(losses) == np.argmin(losses) + 3 < 500
+
+
+@pytest.mark.parametrize("name", ["etm", "tsntm"])
+def test_patience_goes_back_to_the_best_epoch_even_after_a_break(name, tmp_path, monkeypatch):
+    corpus, job = planted_corpus(1100), {"checkpoint": tmp_path / "a", "checkpoint_seconds": 0}
+    module, seen = model_class(name), []
+
+    def best_in_the_second_epoch(self, batch):
+        seen.append(deepcopy(self.state_dict()))
+        return {"distance": torch.tensor(abs(self.current_epoch - 1.0))}
+
+    monkeypatch.setattr(module, "validation_terms", best_in_the_second_epoch)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        interfere(patch, module, 3, lambda terms: 1 / 0)
+        estimator(name, 4).fit(corpus, **job)
+    kept = estimator(name, 4).fit(corpus, **job).fitted_.module.state_dict()
+    assert len(seen) == 4
+    torch.testing.assert_close(kept, seen[1], rtol=0, atol=0)
 
 
 def test_a_run_with_validation_resumes_to_the_same_history(tmp_path, monkeypatch):

@@ -72,6 +72,9 @@ class ItmVae(NeuralModel):
         fit = softmax_log_likelihood(batch, self.normalize(logits.float()))
         return {"reconstruction": -fit, **divergences}
 
+    def merit(self) -> None:
+        """The last weights are kept, which the lowest learning rate has refined."""
+
     def configure_optimizers(self) -> OptimizerLRScheduler:
         rest = [p for name, p in self.named_parameters() if name not in ("topics", "words")]
         decay = self.options.l2 * self.batch_size  # The L2 term, which is stated for a mean loss.

@@ -1,8 +1,6 @@
 """The negative-binomial neural topic model (Wu et al., 2020)."""
 
-from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -83,30 +81,17 @@ class NbNtm(NeuralModel):
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
         self.counts = counts
-        self.best: dict[str, Any] = {"coherence": -np.inf, "step": 0}
         super().fit(counts, word_vectors, job)
-        self.load_state_dict(self.best["weights"])
-        del self.counts, self.best
+        del self.counts
 
-    def on_train_epoch_end(self) -> None:
-        if self.current_epoch % EPOCHS_PER_CHECK == 0 or self.current_epoch + 1 == self.n_epochs:
-            lists = self.decoder.weight.T.topk(min(5, self.shape.n_words)).indices
-            score = float(Coherence(lists.numpy(force=True)).measure(self.counts)["npmi"].mean())
-            if score >= self.best["coherence"]:
-                weights = deepcopy(self.state_dict())
-                self.best = {"coherence": score, "step": self.global_step, "weights": weights}
-        super().on_train_epoch_end()
+    def merit(self) -> float | None:
+        if self.current_epoch % EPOCHS_PER_CHECK and self.current_epoch + 1 < self.n_epochs:
+            return None
+        lists = self.decoder.weight.T.topk(min(5, self.shape.n_words)).indices
+        return float(Coherence(lists.numpy(force=True)).measure(self.counts)["npmi"].mean())
 
     def has_stalled(self) -> bool:
-        return super().has_stalled() or self.global_step - self.best["step"] > STEPS_OF_GRACE
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        super().on_save_checkpoint(checkpoint)
-        checkpoint["best"] = self.best
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        super().on_load_checkpoint(checkpoint)
-        self.best = checkpoint["best"]
+        return super().has_stalled() or self.global_step - self.best.step > STEPS_OF_GRACE
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         shape, scale = self.gamma(self.encoder(batch))

@@ -17,6 +17,7 @@ from topicstrata.data.batch import Batch
 from topicstrata.data.datamodule import CountsDataModule
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models.core.base import Job, Model, Options, logged_names
+from topicstrata.models.core.best import BestWeights
 from topicstrata.models.core.divergence import REMEDY, refuse_collapse, refuse_divergence
 from topicstrata.models.core.training import train
 
@@ -45,6 +46,11 @@ class NeuralModel(Model, LightningModule):
         """The terms that add up to the validation loss. Epochs must be comparable by them."""
         return self.loss_terms(batch)
 
+    def merit(self) -> float | None:
+        """After an epoch, how good the weights are. The fit keeps the best, or else the last."""
+        is_judged = self.options.patience and self._validated
+        return -self._validated["validation_loss"] if is_judged else None
+
     def initialize(self, counts: sparse.csr_array, word_vectors: Tensor | None) -> None:
         """Set the weights whose start depends on the data."""
 
@@ -57,7 +63,7 @@ class NeuralModel(Model, LightningModule):
         return min(self.options.batch_size, self.shape.n_documents)
 
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        self.seed, self._has_stopped = job.seed, False
+        self.seed, self._has_stopped, self.best = job.seed, False, BestWeights()
         self._is_watched = job.logger is not None or bool(job.callbacks)
         with torch.no_grad():
             self.initialize(counts, None if word_vectors is None else torch.tensor(word_vectors))
@@ -70,6 +76,7 @@ class NeuralModel(Model, LightningModule):
         if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
         train(self, CountsDataModule(counts, batch_size, job.seed, validation), self.n_epochs, job)
+        self.best.hand_back(self)
         mean_length = counts.sum(dtype=np.float64) / counts.shape[0]
         has_settled = len(self.history) * (counts.shape[0] // batch_size) >= SETTLING_STEPS
         if has_settled or self.options.learning_rate > type(self.options).learning_rate:
@@ -124,6 +131,7 @@ class NeuralModel(Model, LightningModule):
         seconds = self._seconds if self._validated else perf_counter() - self._start
         self._report(terms | {"seconds": seconds})
         self.history.append(terms | {"seconds": seconds} | self._validated)
+        self.best.offer(self, self.merit())
         self.trainer.should_stop |= self.has_stalled()
 
     def _per_document(self, names: list[str], sums: Tensor, n_documents: int) -> dict[str, float]:
@@ -171,8 +179,9 @@ class NeuralModel(Model, LightningModule):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.check_weights()
         checkpoint["history"], checkpoint["has_stopped"] = self.history, self.trainer.should_stop
-        checkpoint["untrained_loss"] = self._untrained_loss
+        checkpoint["untrained_loss"], checkpoint["best"] = self._untrained_loss, vars(self.best)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history, self._has_stopped = checkpoint["history"], checkpoint["has_stopped"]
         self._untrained_loss = checkpoint["untrained_loss"]
+        self.best = BestWeights(*checkpoint.get("best", {}).values())
