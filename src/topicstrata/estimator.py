@@ -16,6 +16,7 @@ from topicstrata.data.text.settings import TextSettings
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.fitting import inputs
+from topicstrata.fitting.counting import counted_for, with_columns
 from topicstrata.fitting.fit import job_for
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.inference import share_chunks, survey
@@ -149,7 +150,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self, X: Documents, y: Any = None, *, document_vectors: Vectors = None
     ) -> dict[str, Any]:
         """The scores of `metrics.json` on these documents, with their labels `y` if given."""
-        corpus = inputs.with_columns(self._read(X, document_vectors), y)
+        corpus = with_columns(self._read(X, document_vectors), y)
         return evaluate(self.fitted_, corpus, survey(self.fitted_, corpus))[0]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -171,7 +172,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     def nearest_topics(self, phrase: str, n: int = 5, level: int = -1) -> pd.DataFrame:
         """The topics that best account for the phrase's words; none if it has no known word."""
-        counts = inputs.counted_for([phrase], self.fitted_).counts
+        counts = counted_for([phrase], self.fitted_).counts
         return browsing.nearest(self.taxonomy_, counts, level, n)
 
     def document_topics(self, X: Documents, *, document_vectors: Vectors = None) -> pd.DataFrame:
@@ -206,7 +207,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         taxonomy, results = self._taxonomy(), None
         if X is not None:
-            corpus = inputs.with_columns(self._read(X, document_vectors, excerpts), labels, dates)
+            corpus = with_columns(self._read(X, document_vectors, excerpts), labels, dates)
             found = survey(self.fitted_, corpus)
             scores, coherence = evaluate(self.fitted_, corpus, found)
             fields = {"scores": scores, "coherence": coherence, "period": period}

@@ -25,10 +25,7 @@ def edit(options: Namespace) -> None:
         else:
             listed = [read_edits(x["from"], before) if "from" in x else [x] for x in options.edits]
             run = editor.edited([edit for edits in listed for edit in edits])
-        if run.results is None:
-            run.taxonomy.save(folder.model)
-        else:
-            run.publish(folder, model=True)
+        run.publish(folder, model=True)
     screens.show_changes(before, run.taxonomy)
     say(f"Updated {folder.path}" + ("" if options.undo else "\nTo take this back, use --undo."))
 
@@ -53,13 +50,12 @@ def report(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     from topicstrata.runs.exports import check_target, export_run
-    from topicstrata.runs.origin import documents_again
 
     run = Run.open(folder := RunFolder(options.folder))
     if run.results is None:
         raise InputError(f"{folder.path} holds a model but no documents. Use apply to sort some.")
-    documents = documents_again(run.origin, options.source)
+    documents = (editor := Editor(run, options.source)).documents
     check_target(options.out, options.overwrite, folder, documents.files())
-    run = Editor(run, options.source).showing(run.taxonomy)
+    run = editor.showing(run.taxonomy)
     for sentence in export_run(run, documents.table(), options.out, options.topic, options.period):
         say(sentence)

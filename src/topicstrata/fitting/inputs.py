@@ -6,21 +6,18 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.encoder import Encoder, read_vectors
-from topicstrata.data.excerpts import excerpts as excerpts_of
-from topicstrata.data.readers.dates import parse_dates
 from topicstrata.data.readers.documents import Documents
-from topicstrata.data.text.preparation import counted, prepare
+from topicstrata.data.text.preparation import prepare
 from topicstrata.data.text.settings import TextSettings
-from topicstrata.data.text.stream import text_chunks, well_formed
+from topicstrata.data.text.stream import well_formed
 from topicstrata.errors import InputError
+from topicstrata.fitting.counting import counted_for, described, repeatable, with_excerpts
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.plan import Plan, unusual
-from topicstrata.support.forks import unforked
 
 
 def to_fit(
@@ -29,7 +26,7 @@ def to_fit(
     text, encoder = plan.text, plan.encoder
     if encoder and vectors is not None:
         raise InputError("Give an encoder or document vectors, not both.")
-    X, words = _repeatable(X), _words(vocabulary)
+    X, words = repeatable(X), _words(vocabulary)
     if isinstance(X, Corpus) or sparse.issparse(X):
         _refuse_settings(text, "documents that are already counted")
         if isinstance(X, Corpus) and words is not None:
@@ -38,15 +35,15 @@ def to_fit(
     else:
         if words is not None:
             _refuse_settings(replace(text, language=None), "a vocabulary that is given")
-        corpus = _with_excerpts(_described(prepare(X, text, held_out, words), X), X)
+        corpus = with_excerpts(described(prepare(X, text, held_out, words), X), X)
     return _with_vectors(corpus, X, encoder, vectors, None, plan.parameters["verbose"])
 
 
 def to_apply(
     X: Any, fitted: Fitted, vectors: Any = None, excerpts: bool = False, verbose: bool = False
 ) -> Corpus:
-    X, width, encoder = _repeatable(X), fitted.document_width, fitted.parameters.get("encoder")
-    corpus = _with_excerpts(counted_for(X, fitted), X) if excerpts else counted_for(X, fitted)
+    X, width, encoder = repeatable(X), fitted.document_width, fitted.parameters.get("encoder")
+    corpus = with_excerpts(counted_for(X, fitted), X) if excerpts else counted_for(X, fitted)
     is_given = vectors is not None or corpus.document_vectors is not None
     if is_given and not width:
         raise InputError("This model was fitted to words alone, so it takes no document vectors.")
@@ -67,63 +64,9 @@ def batches_to_apply(documents: Documents, fitted: Fitted, vectors: Any) -> Iter
         yield replace(to_apply(texts, fitted, verbose=True), ids=np.array(ids, object))
 
 
-def counted_for(X: Any, fitted: Fitted) -> Corpus:
-    """In the model's words, with no vectors made."""
-    if isinstance(X, Corpus):
-        if X.vocabulary != fitted.vocabulary:
-            raise InputError("This corpus's vocabulary is not the model's.")
-        return X
-    if sparse.issparse(X):
-        return Corpus.of(X, fitted.vocabulary, tokenizer=fitted.tokenizer)
-    return _described(
-        unforked(counted, X := _repeatable(X), fitted.tokenizer, fitted.vocabulary), X
-    )
-
-
-def with_columns(corpus: Corpus, labels: Any, dates: Any = None) -> Corpus:
-    """`labels` is one column, or several in a dict or a DataFrame."""
-
-    def column(values: Any, what: str) -> pd.Series:
-        cells = pd.Series(list(values), dtype=object)
-        if len(cells) != len(corpus):
-            raise InputError(f"There are {len(corpus):,} documents and {len(cells):,} {what}.")
-        return cells
-
-    if labels is not None:
-        if not isinstance(labels, Mapping | pd.DataFrame):
-            labels = {getattr(labels, "name", None) or "label": labels}
-        groups = {
-            str(name): column(values, "labels").fillna("").map(str).to_numpy(object)
-            for name, values in labels.items()
-        }
-        corpus = replace(corpus, groups=groups, labels=next(iter(groups.values()), None))
-    if dates is not None:
-        corpus = replace(corpus, dates=parse_dates(column(dates, "dates").tolist()))
-    return corpus
-
-
 @lru_cache(maxsize=1)  # Loading takes a second, which each call of `transform` would repeat.
 def encoder_named(name: str) -> Encoder:
     return Encoder(name)
-
-
-def _with_excerpts(corpus: Corpus, X: Any) -> Corpus:
-    if corpus.excerpts is not None or isinstance(X, Corpus) or sparse.issparse(X):
-        return corpus
-    return replace(
-        corpus,
-        excerpts=np.array([x for chunk in text_chunks(X) for x in excerpts_of(chunk)], object),
-    )
-
-
-def _repeatable(X: Any) -> Any:
-    return list(X) if isinstance(X, Iterator) else X
-
-
-def _described(corpus: Corpus, X: Any) -> Corpus:
-    if isinstance(X, Documents):
-        return replace(corpus, **X.fields())
-    return replace(corpus, ids=X.index.to_numpy()) if isinstance(X, pd.Series) else corpus
 
 
 def _with_vectors(

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from topicstrata.data.corpus import Corpus
+from topicstrata.data.readers.documents import Documents
 from topicstrata.data.readers.source import Source
 from topicstrata.errors import InputError
-from topicstrata.runs.origin import Origin, documents_again
+from topicstrata.runs.origin import documents_again
 from topicstrata.runs.run import Run
 from topicstrata.taxonomy.edit_files import with_edits
 from topicstrata.taxonomy.edits import Edit
@@ -30,6 +31,13 @@ class Editor:
             results = self._whole.following(taxonomy, self._corpus, results.has_excerpts)
         return replace(self.run, taxonomy=taxonomy, results=results)
 
+    @cached_property
+    def documents(self) -> Documents:
+        """The run's input. From here on, the run knows where it is now."""
+        documents, origin = documents_again(self.run.origin, self.moved, self.run.path)
+        self.run = replace(self.run, origin=origin)
+        return documents
+
     def _split(self, taxonomy: Taxonomy, topic: str) -> Edit:
         from topicstrata.taxonomy.splitting import split
 
@@ -37,14 +45,10 @@ class Editor:
 
     @cached_property
     def _corpus(self) -> Corpus:
-        from topicstrata.data.text.preparation import counted
+        from topicstrata.fitting.counting import counted_for
 
-        documents = documents_again(self.run.origin, self.moved)
-        fitted = self.run.taxonomy.fitted
-        corpus = counted(documents, fitted.tokenizer, fitted.vocabulary)
-        corpus = replace(corpus, **documents.fields())
+        corpus = counted_for(self.documents, self.run.taxonomy.fitted)
         self.run.check_rows(len(corpus))
-        self.run = replace(self.run, origin=Origin.of(documents, self.run.path))
         return corpus
 
     @cached_property
@@ -58,7 +62,7 @@ class Editor:
 
         corpus = self._corpus
         if fitted.document_width:
-            corpus = to_apply(documents_again(self.run.origin, self.moved), fitted)
+            corpus = to_apply(self.documents, fitted)
         places = survey(fitted, corpus).places
         if results is None:
             return Results(places, corpus.ids)

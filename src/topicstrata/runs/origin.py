@@ -39,7 +39,9 @@ class Origin:
         return cls(source, saved["digests"], str(folder.absolute()))
 
 
-def documents_again(origin: Origin | None, moved: Source | None) -> Documents:
+def documents_again(
+    origin: Origin | None, moved: Source | None, folder: Path
+) -> tuple[Documents, Origin]:
     """The same documents, from where they were or from where the user says they are now."""
     if origin is None:
         if moved is None:
@@ -47,7 +49,7 @@ def documents_again(origin: Origin | None, moved: Source | None) -> Documents:
                 "This needs the run's documents, and the run did not record where they are. "
                 "Give them with --input FILE."
             )
-        return Documents(moved)
+        return (documents := Documents(moved)), Origin.of(documents, folder)
     try:
         (moved or origin.source).check()
     except InputError as error:
@@ -55,9 +57,9 @@ def documents_again(origin: Origin | None, moved: Source | None) -> Documents:
             f"This needs the run's input, which has moved. {error}. Give it with --input FILE."
         ) from None
     documents = Documents(moved, origin.source) if moved else Documents(origin.source)
-    if [file_digest(path) for path in documents.files()] != origin.digests:
+    if (now := Origin.of(documents, folder)).digests != origin.digests:
         raise InputError(
             f"{', '.join((moved or origin.source).paths)} has changed since the fit. Give a copy "
             "of the original with --input FILE, or fit again."
         )
-    return documents
+    return documents, now

@@ -119,6 +119,9 @@ class Run:
 
     def publish(self, folder: RunFolder, model: bool, figures: str | None = None) -> None:
         """Replace what the held folder shows, with any figures that it has."""
+        if model and self.results is None and folder.report.name not in folder.written():
+            self.taxonomy.save(folder.model)  # An edit gives no page to a model that had none.
+            return
         drawn = {Path(x).suffix[1:] for x in folder.written() if (folder.path / x).exists()}
         with folder.publishing() as stage:
             if model:
