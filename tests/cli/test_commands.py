@@ -6,8 +6,9 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from tests.commands import read, topicstrata
+from tests.commands import ROOT, read, table, topicstrata
 from tests.planted import as_texts, planted_corpus
+from topicstrata import TopicModel
 
 IDS = ["007", "=SUM(A1)", "NA", *map(str, range(100, 157))]
 
@@ -86,3 +87,16 @@ def test_a_mistyped_name_is_refused_before_torch_is_imported():
     )
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ended.stderr == "Error: There is no file or folder typo.csv\n"
+
+
+def test_applying_the_default_model_imports_nothing_that_trains(corpus, tmp_path):
+    TopicModel(max_epochs=1).fit(corpus).save(tmp_path / "model")
+    (tmp_path / "new.txt").write_text(" ".join(corpus.vocabulary[:5]))
+    program = (
+        "import sys; sys.modules.update(lightning=None, sklearn=None, torchmetrics=None)\n"
+        "from topicstrata.cli.main import main\n"
+        "for model in sys.argv[1:]: main(['apply', model, 'new.txt', '--out=a.csv', '--overwrite'])"
+    )
+    models = ROOT / "tests/saved/v1/run", "model"
+    subprocess.run([sys.executable, "-c", program, *models], cwd=tmp_path, check=True)
+    assert table(tmp_path / "a.csv")["fit"][0] > 0

@@ -5,8 +5,8 @@ from lightning.pytorch.utilities import rank_zero_only
 
 from tests.models.test_training import estimator
 from topicstrata.errors import InputError
-from topicstrata.models.core.base import Hardware
 from topicstrata.models.core.cluster import cluster_environment
+from topicstrata.models.core.job import Hardware
 
 BATCH_SCRIPT = {"SLURM_NTASKS": "2", "SLURM_PROCID": "0", "SLURM_LOCALID": "0"}
 SECOND_TASK = BATCH_SCRIPT | {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PROCID": "1"}

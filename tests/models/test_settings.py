@@ -6,7 +6,7 @@ import pytest
 
 from topicstrata.errors import InputError
 from topicstrata.models import model_class
-from topicstrata.models.core.base import Job
+from topicstrata.models.core.job import Job
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,8 @@ from tests.planted import planted_corpus
 from topicstrata import TopicModel
 from topicstrata.errors import InputError, TrainingError
 from topicstrata.models import model_class, model_names
-from topicstrata.models.core.base import Job, Shape
+from topicstrata.models.core.base import Shape
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.neural import NeuralModel
 from topicstrata.models.nsem_gmhtm import NsemGmhtm, NsemGmhtmOptions
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from sklearn.preprocessing import normalize
 
 from topicstrata.data.excerpts import prose
 from topicstrata.data.text.stream import text_chunks
 from topicstrata.errors import InputError, optional_import
+from topicstrata.support.arrays import unit_rows
 from topicstrata.support.files import data_home
 from topicstrata.support.terminal import progress
 
@@ -119,7 +119,7 @@ class Encoder:
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         vectors = self._model.encode(texts, batch_size=len(texts), show_progress_bar=False)
-        return normalize(vectors.astype(np.float32))
+        return unit_rows(vectors.astype(np.float32))
 
 
 def passage(text: str) -> str:
@@ -170,7 +170,7 @@ def read_vectors(source: Any, n_rows: int, width: int | None = None) -> np.ndarr
         raise InputError(f"{what} must be finite, and row {bad[0] + 1:,} is not.")
     if n_rows and not vectors.any():
         raise InputError(f"{what} are all zero. Check how they were made.")
-    return normalize(vectors, copy=False) if n_rows else vectors
+    return unit_rows(vectors)
 
 
 def _has_layers(model: Any) -> bool:

@@ -16,7 +16,7 @@ from topicstrata.experiment import machine, sweep, tuning
 from topicstrata.experiment.job import resolved, run_job
 from topicstrata.experiment.overrides import quoted
 from topicstrata.models import model_class, model_names
-from topicstrata.models.core.base import Hardware
+from topicstrata.models.core.job import Hardware
 from topicstrata.support.command import plain_errors
 from topicstrata.support.files import data_home
 

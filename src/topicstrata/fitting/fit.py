@@ -15,7 +15,8 @@ from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.inference import Survey, survey
 from topicstrata.fitting.plan import Plan
 from topicstrata.models import model_class
-from topicstrata.models.core.base import Job, Task, arrays
+from topicstrata.models.core.base import arrays
+from topicstrata.models.core.job import Job, Task
 from topicstrata.models.core.training import seeded
 from topicstrata.support.files import as_json
 

@@ -10,7 +10,7 @@ from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.hierarchy import Hierarchy
 
 if TYPE_CHECKING:
-    from topicstrata.models.core.base import Model
+    from topicstrata.models.core.base import FittedModel
 
 FORMAT_VERSION = 2
 
@@ -56,16 +56,16 @@ class Fitted:
         return self.shape.get("document_width", 0)
 
     @cached_property
-    def module(self) -> "Model":
+    def module(self) -> "FittedModel":
         import torch
 
-        from topicstrata.models import model_class
+        from topicstrata.models import fitted_class
         from topicstrata.models.core.base import Shape
-        from topicstrata.models.core.training import seeded
+        from topicstrata.models.core.generator import borrowed_generator
 
         shape = replace(Shape(**self.shape), sizes=tuple(self.shape["sizes"]))
         weights = {name: torch.tensor(value) for name, value in self.weights.items()}
-        with seeded(0):
-            module = model_class(self.name).restore(self.options, shape, weights, self.version)
+        with borrowed_generator(0):  # A module draws its first weights.
+            module = fitted_class(self.name).restore(self.options, shape, weights, self.version)
         module.history = self.history
         return module.eval()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy import sparse
 
 from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import Corpus
@@ -75,19 +74,13 @@ def _verdicts(
     """Each document's cluster, and its fit or NaN."""
     known = chunk.is_readable
     clusters, fit = np.full(len(chunk), -1, np.int16), np.full(len(chunk), np.nan, np.float32)
-    # With nothing to read, a made-up document shows whether the model has clusters.
-    if (found := fitted.module.clusters(batch if len(batch) else _any_document(fitted))) is None:
+    if not fitted.module.has_clusters:
         clusters[:] = NO_CLUSTERS
     if len(batch):
-        if found is not None:
-            clusters[known] = found.argmax(1).numpy()
+        if fitted.module.has_clusters:
+            clusters[known] = fitted.module.clusters(batch).argmax(1).numpy()
         unknown = np.zeros(len(batch)) if chunk.unknown is None else chunk.unknown[known]
         evidence = torch.from_numpy(leaf_shares[known]), torch.tensor(unknown, dtype=torch.float32)
         if (found := fitted.module.familiarity(batch, *evidence)) is not None:
             fit[known] = found.numpy()
     return clusters, fit
-
-
-def _any_document(fitted: Fitted) -> Batch:
-    vector = np.eye(1, fitted.document_width) if fitted.document_width else None
-    return Batch.of(sparse.csr_array(np.eye(1, len(fitted.vocabulary))), vector)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -17,11 +17,14 @@ from topicstrata.data.text.stream import well_formed
 from topicstrata.errors import InputError
 from topicstrata.fitting.counting import counted_for, described, repeatable, with_excerpts
 from topicstrata.fitting.fitted import Fitted
-from topicstrata.fitting.plan import Plan, unusual
+from topicstrata.models.core.settings import unusual
+
+if TYPE_CHECKING:  # Applying a model does not wait for what fits one.
+    from topicstrata.fitting.plan import Plan
 
 
 def to_fit(
-    X: Any, plan: Plan, vocabulary: Any = None, vectors: Any = None, held_out: float = 0
+    X: Any, plan: "Plan", vocabulary: Any = None, vectors: Any = None, held_out: float = 0
 ) -> Corpus:
     text, encoder = plan.text, plan.encoder
     if encoder and vectors is not None:

@@ -18,6 +18,7 @@ from topicstrata.fitting.code import code_digest
 from topicstrata.fitting.themes import Themes, checked_themes
 from topicstrata.models import model_class
 from topicstrata.models.core.base import Options
+from topicstrata.models.core.settings import unusual
 
 MAX_TOPICS, MAX_WORDS = 2000, 100_000
 
@@ -107,12 +108,6 @@ class Plan:
                 f"{n_documents:,} documents with {n_words:,} words cannot fill {self.sizes[-1]} "
                 "topics. Ask for fewer topics, or leave their number unset."
             )
-
-
-def unusual(settings: Any) -> list[str]:
-    """The names of those that differ from their defaults."""
-    usual = asdict(type(settings)())
-    return [name for name, value in asdict(settings).items() if value != usual[name]]
 
 
 def _sizes(n_topics: Any) -> tuple[int, ...] | None:

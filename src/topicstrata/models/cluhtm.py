@@ -17,7 +17,8 @@ from torch import Tensor
 from topicstrata.data.batch import Batch
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import strongest
-from topicstrata.models.core.base import Job, Options
+from topicstrata.models.core.base import Options
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.sparse import sparse_product
 from topicstrata.models.core.tabular import TabularModel
 

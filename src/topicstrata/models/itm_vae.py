@@ -13,7 +13,8 @@ from torch.nn.functional import normalize
 from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import chunks
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Job, Options, Shape, arrays
+from topicstrata.models.core.base import Options, Shape, arrays
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.layers import ShiftNorm, SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.sparse import softmax_log_likelihood

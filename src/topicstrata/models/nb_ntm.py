@@ -12,7 +12,8 @@ from torch.nn.functional import normalize, softplus
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.metrics.coherence import Coherence
-from topicstrata.models.core.base import Job, Shape, arrays
+from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.layers import SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.sparse import softmax_log_likelihood

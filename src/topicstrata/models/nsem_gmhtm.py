@@ -156,9 +156,11 @@ class NsemGmhtm(NeuralModel):
             hidden = torch.cat([hidden, self.component(hidden).softmax(1)], 1)
         return self.decode(gaussian_mean(self.posterior(hidden)), relations)
 
-    def clusters(self, batch: Batch) -> Tensor | None:
-        if not self.options.gmm:
-            return None
+    @property
+    def has_clusters(self) -> bool:
+        return self.options.gmm
+
+    def clusters(self, batch: Batch) -> Tensor:
         return self.component(self.encode(batch, self.relation_weights())).softmax(1)
 
     def hierarchy(self) -> Hierarchy:

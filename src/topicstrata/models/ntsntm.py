@@ -11,8 +11,9 @@ from torch.nn.functional import normalize
 from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import chunks
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Job, Shape, arrays
+from topicstrata.models.core.base import Shape, arrays
 from topicstrata.models.core.gaussian import draw_gaussian
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.layers import EmbeddedTopics, SparseLinear, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.sparse import log_likelihood

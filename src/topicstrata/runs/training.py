@@ -10,7 +10,7 @@ from typing import Any
 from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
 from topicstrata.fitting.plan import Plan
-from topicstrata.models.core.base import Job
+from topicstrata.models.core.job import Job
 from topicstrata.runs.folder import FINISHED, RESULTS, RunFolder
 from topicstrata.runs.origin import Origin
 from topicstrata.runs.run import Run

@@ -11,7 +11,7 @@ from topicstrata.fitting.plan import Plan
 from topicstrata.fitting.themes import theme_words
 from topicstrata.hierarchy import topic_id
 from topicstrata.metrics.coherence import N_TOP
-from topicstrata.models.core.base import Job
+from topicstrata.models.core.job import Job
 from topicstrata.taxonomy.names import name_topics
 from topicstrata.taxonomy.placement import place
 from topicstrata.taxonomy.tree import Taxonomy

@@ -96,7 +96,9 @@ def test_shares_add_up_the_tree():
 
 
 def test_the_loss_changes_no_state():
-    module = fit().fitted_.module
+    fitted = fit().fitted_.module
+    module = MODEL(fitted.options, fitted.shape)
+    module.load_state_dict({name: torch.tensor(x) for name, x in fit().fitted_.weights.items()})
     before = {name: value.clone() for name, value in module.state_dict().items()}
     terms = module.loss_terms(Batch.of(CORPUS.counts))
     assert list(terms) == ["reconstruction", "coherence", "aboutness", "uniqueness"]

@@ -15,7 +15,7 @@ from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from topicstrata.errors import InputError
-from topicstrata.models.core.base import Job
+from topicstrata.models.core.job import Job
 from topicstrata.support.files import atomic
 
 

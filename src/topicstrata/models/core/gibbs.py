@@ -19,7 +19,8 @@ from torch.nn.functional import normalize
 
 from topicstrata.data.batch import Batch
 from topicstrata.errors import InputError
-from topicstrata.models.core.base import Job, Options
+from topicstrata.models.core.base import Options
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.sparse import expected_counts
 from topicstrata.models.core.tabular import TabularModel
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -16,25 +16,15 @@ from torch import Tensor
 from topicstrata.data.batch import Batch
 from topicstrata.data.datamodule import CountsDataModule
 from topicstrata.errors import InputError, TrainingError
-from topicstrata.models.core.base import Job, Model, Options, logged_names
+from topicstrata.models.core.base import Model, logged_names
+from topicstrata.models.core.base import NeuralOptions as NeuralOptions
 from topicstrata.models.core.best import BestWeights
 from topicstrata.models.core.divergence import REMEDY, refuse_collapse, refuse_divergence
+from topicstrata.models.core.job import Job
 from topicstrata.models.core.training import train
 
 VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
 SETTLING_STEPS = 200  # Even at a model's own learning rate, its first steps can overshoot.
-
-
-@dataclass
-class NeuralOptions(Options):
-    batch_size: int | None = 512
-    learning_rate: float = 5e-3
-    patience: int = 0  # Stop after so many epochs without a better validation loss; 0 never does.
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.batch_size is not None and self.batch_size < 2:
-            raise InputError("batch_size must be at least 2.")
 
 
 class NeuralModel(Model, LightningModule):

@@ -1,7 +1,7 @@
 """Dataclasses of settings that refuse a slip with one plain message."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -46,6 +46,12 @@ class Settings:
             if isinstance(value, int | float) and not 0 <= value < np.inf:
                 raise InputError(f"{option.name} cannot be {value}.")
             setattr(self, option.name, value)
+
+
+def unusual(settings: Any) -> list[str]:
+    """The names of those that differ from their defaults."""
+    usual = asdict(type(settings)())
+    return [name for name, value in asdict(settings).items() if value != usual[name]]
 
 
 def _converted(value: Any, kind: Any) -> Any:

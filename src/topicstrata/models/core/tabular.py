@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Job, Model, Shape, Task, arrays, logged_names
+from topicstrata.models.core.base import Model, Shape, arrays, logged_names
+from topicstrata.models.core.job import Job, Task
 
 
 class TabularModel(Model):

@@ -19,23 +19,18 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from topicstrata.data.datamodule import CountsDataModule
 from topicstrata.errors import InputError, TrainingError
-from topicstrata.models.core.base import Job
 from topicstrata.models.core.checkpoints import AtomicWriter, LastCheckpoint, resumable
 from topicstrata.models.core.cluster import cluster_environment
-from topicstrata.support.forks import process_lock
+from topicstrata.models.core.generator import borrowed_generator
+from topicstrata.models.core.job import Job
 
 CHATTY_LOGGERS = "lightning.pytorch.utilities.rank_zero", "lightning.pytorch.accelerators.cuda"
-_turn = process_lock()
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Lend the process's generators to one fit, and hand them back as they were.
-
-    torch has one generator for all threads, so fits in threads take turns.
-    """
-    with _turn, isolate_rng(include_cuda=torch.cuda.is_initialized()):
-        torch.default_generator.manual_seed(seed)
+    """Lend the process's generators to one fit, and hand them back as they were."""
+    with borrowed_generator(seed), isolate_rng(include_cuda=torch.cuda.is_initialized()):
         # Lightning silences loggers by a rank that it guessed from variables such as SLURM_PROCID.
         guessed, rank_zero_only.rank = rank_zero_only.rank, 0  # type: ignore[attr-defined]
         try:

@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import batch_norm
 
 from topicstrata.data.batch import Batch
-from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.models.core.base import Job, Model, Shape
+from topicstrata.models.core.base import FittedModel, Shape
 from topicstrata.models.core.relations import propagate
 from topicstrata.models.core.sparse import sparse_product
 from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
@@ -19,7 +16,7 @@ from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
 VARIANCE, PULL, SHARPNESS, ENCODER_TOKENS, EPSILON = 4.0, 0.4, 2.0, 20, 1e-5
 
 
-class Format1(Model):
+class Format1(FittedModel):
     """A linear encoder of TF-IDF, whose output is pulled towards the means of a mixture."""
 
     def __init__(self, options: Mapping[str, Any], shape: Shape, saved: dict[str, Tensor]) -> None:
@@ -29,9 +26,6 @@ class Format1(Model):
             {name: saved[f"structure.{name}"] for name in self.structure.state_dict()}
         )
         self.logits = saved["topics.words"] @ saved["topics.topics"].T + saved["word_bias"]
-
-    def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
-        raise InputError("A model of format 1 cannot be trained further. Fit a new one.")
 
     def hierarchy(self) -> Hierarchy:
         return self.structure.hierarchy(self.logits, self.options["nsem"])
@@ -43,8 +37,12 @@ class Format1(Model):
         words, steps = self.logits[:, leaves].softmax(0), self.options["refinements"]
         return self.structure.add_up(refined(batch, guess, words, steps, ENCODER_TOKENS))
 
-    def clusters(self, batch: Batch) -> Tensor | None:
-        return self._components(self._evidence(batch)) if self.options["gmm"] else None
+    @property
+    def has_clusters(self) -> bool:
+        return self.options["gmm"]
+
+    def clusters(self, batch: Batch) -> Tensor:
+        return self._components(self._evidence(batch))
 
     def _evidence(self, batch: Batch) -> Tensor:
         values = batch.counts.log1p() * self.saved["encoder.idf"][batch.words]

@@ -1,29 +1,24 @@
 """NSEM-GMHTM+: a mixture finds the tree and places documents, and training gives topics words."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import torch
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import normalize
 
 from topicstrata.data.batch import Batch
-from topicstrata.hierarchy import Hierarchy
 from topicstrata.metrics.coherence import N_TOP
-from topicstrata.models.core.base import Job, Model, Shape, Task
+from topicstrata.models.core.base import Model, Shape
+from topicstrata.models.core.job import Job, Task
 from topicstrata.models.core.neural import NeuralModel
 from topicstrata.models.core.sparse import log_likelihood
-from topicstrata.models.nsem_gmhtm_plus.familiarity import Familiarity
-from topicstrata.models.nsem_gmhtm_plus.format_1 import Format1
+from topicstrata.models.nsem_gmhtm_plus.fitted import FittedPlus
 from topicstrata.models.nsem_gmhtm_plus.lists import WordLists
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
 from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
-from topicstrata.models.nsem_gmhtm_plus.placement import Placement
 from topicstrata.models.nsem_gmhtm_plus.sample import Sample, without_excess_copies
-from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
-from topicstrata.models.nsem_gmhtm_plus.topics import Topics, joined, over_words
+from topicstrata.models.nsem_gmhtm_plus.structure import refined
+from topicstrata.models.nsem_gmhtm_plus.topics import joined, over_words
 from topicstrata.models.nsem_gmhtm_plus.tree import Tree, find_tree
 
 FEWEST_STEPS, MOST_STEPS = 120, 300  # Lists with no word in common take the most.
@@ -35,20 +30,13 @@ FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlist
 LIST_WEIGHT = 3.3  # Of aboutness and uniqueness.
 
 
-class NsemGmhtmPlus(NeuralModel):
-    options_type = PlusOptions
+class NsemGmhtmPlus(FittedPlus, NeuralModel):
     takes_document_vectors = takes_themes = True
-    cluster_of: Tensor  # (n_leaves,)
 
     def __init__(self, options: PlusOptions, shape: Shape) -> None:
         super().__init__(options, shape)
-        self.placement = Placement(options, shape)
-        self.structure = Structure(shape.sizes)
-        self.topics = Topics(sum(shape.sizes), shape.n_words, shape.vector_width)
         self.lists = WordLists(sum(shape.sizes), shape.n_words)
-        self.familiar = Familiarity(shape)
         self.pairs: PairScores | None = None  # Only while it trains.
-        self.register_buffer("cluster_of", torch.zeros(shape.sizes[-1], dtype=torch.long))
 
     @classmethod
     def learn(cls, task: Task, job: Job) -> tuple[Model, str]:
@@ -70,14 +58,6 @@ class NsemGmhtmPlus(NeuralModel):
         model.fit(train.counts, None, job)
         model.pairs = None
         return model, source
-
-    @classmethod
-    def restore(
-        cls, options: Mapping[str, Any], shape: Shape, weights: dict[str, Tensor], version: int
-    ) -> Model:
-        if version == 1:
-            return Format1(options, shape, weights)
-        return super().restore(options, shape, weights, version)
 
     @torch.no_grad()
     def start(self, sample: Sample, tree: Tree, word_vectors: Tensor) -> None:
@@ -174,24 +154,3 @@ class NsemGmhtmPlus(NeuralModel):
             final_div_factor=10,
         )
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": cycle, "interval": "step"}}
-
-    def doc_topic(self, batch: Batch) -> list[Tensor]:
-        logits, options = self.placement(batch), self.options
-        guess = self.structure.spread(logits.softmax(1))
-        words = over_words(self.topics.logits()[:, self.structure.leaves])
-        shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
-        # The leaf in which the mixture places a document keeps its largest share.
-        placed = logits.argmax(1, keepdim=True)
-        shares.scatter_(1, placed, shares.amax(1, keepdim=True) + 1e-4)
-        return self.structure.add_up(normalize(shares, p=1))
-
-    def clusters(self, batch: Batch) -> Tensor | None:
-        if not self.options.gmm:
-            return None
-        return self.placement(batch).softmax(1) @ one_hot(self.cluster_of).float()
-
-    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor:
-        return self.familiar(batch, self.placement.centred(batch), leaf_shares.argmax(1), unknown)
-
-    def hierarchy(self) -> Hierarchy:
-        return self.structure.hierarchy(self.topics.logits(), self.options.nsem)

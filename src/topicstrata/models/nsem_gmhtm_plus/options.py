@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from topicstrata.errors import InputError
-from topicstrata.models.core.neural import NeuralOptions
+from topicstrata.models.core.base import NeuralOptions
 
 
 @dataclass

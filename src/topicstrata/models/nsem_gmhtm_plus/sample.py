@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import torch
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
@@ -123,6 +122,8 @@ class Sample:
     @cached_property
     def axes(self) -> Tensor:
         """(n_documents, ≤ N_AXES) the main axes of TF-IDF."""
+        from sklearn.utils.extmath import randomized_svd
+
         words = self.words
         values = _tf_idf(words).counts
         matrix = sparse.csr_array((values, words.words, words.offsets), (len(self), words.n_words))

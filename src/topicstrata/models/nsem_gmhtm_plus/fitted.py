@@ -1,0 +1,62 @@
+"""A fitted NSEM-GMHTM+: its topics, and any document's place and shares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize, one_hot
+
+from topicstrata.data.batch import Batch
+from topicstrata.hierarchy import Hierarchy
+from topicstrata.models.core.base import FittedModel, Shape
+from topicstrata.models.nsem_gmhtm_plus.familiarity import Familiarity
+from topicstrata.models.nsem_gmhtm_plus.format_1 import Format1
+from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
+from topicstrata.models.nsem_gmhtm_plus.placement import Placement
+from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
+from topicstrata.models.nsem_gmhtm_plus.topics import Topics, over_words
+
+
+class FittedPlus(FittedModel):
+    options_type = PlusOptions
+    cluster_of: Tensor  # (n_leaves,)
+
+    def __init__(self, options: PlusOptions, shape: Shape) -> None:
+        super().__init__(options, shape)
+        self.placement = Placement(options, shape)
+        self.structure = Structure(shape.sizes)
+        self.topics = Topics(sum(shape.sizes), shape.n_words, shape.vector_width)
+        self.familiar = Familiarity(shape)
+        self.register_buffer("cluster_of", torch.zeros(shape.sizes[-1], dtype=torch.long))
+
+    @classmethod
+    def restore(
+        cls, options: Mapping[str, Any], shape: Shape, weights: dict[str, Tensor], version: int
+    ) -> FittedModel:
+        if version == 1:
+            return Format1(options, shape, weights)
+        return super().restore(options, shape, weights, version)
+
+    def doc_topic(self, batch: Batch) -> list[Tensor]:
+        logits, options = self.placement(batch), self.options
+        guess = self.structure.spread(logits.softmax(1))
+        words = over_words(self.topics.logits()[:, self.structure.leaves])
+        shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
+        # The leaf in which the mixture places a document keeps its largest share.
+        placed = logits.argmax(1, keepdim=True)
+        shares.scatter_(1, placed, shares.amax(1, keepdim=True) + 1e-4)
+        return self.structure.add_up(normalize(shares, p=1))
+
+    @property
+    def has_clusters(self) -> bool:
+        return self.options.gmm
+
+    def clusters(self, batch: Batch) -> Tensor:
+        return self.placement(batch).softmax(1) @ one_hot(self.cluster_of).float()
+
+    def familiarity(self, batch: Batch, leaf_shares: Tensor, unknown: Tensor) -> Tensor:
+        return self.familiar(batch, self.placement.centred(batch), leaf_shares.argmax(1), unknown)
+
+    def hierarchy(self) -> Hierarchy:
+        return self.structure.hierarchy(self.topics.logits(), self.options.nsem)
