@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import torch
+from lightning.pytorch.callbacks import LambdaCallback
 from torch.testing import assert_close
 
-from benchmarks.dense_reference import dense_shares
+from benchmarks.dense_reference import dense_loss, dense_shares
 from topicstrata import TopicModel
 from topicstrata.data.batch import Batch
+from topicstrata.models.core import layers
 
 
 def fit(corpus, epochs=3, n_topics=(2, 4), **options):
@@ -20,6 +22,32 @@ def test_shares_equal_those_of_the_dense_reference(corpus):
     expected, _ = dense_shares(model.fitted_.module, dense)
     for level, shares in enumerate(expected):
         assert_close(torch.from_numpy(model.transform(corpus, level)), shares, atol=1e-4, rtol=1e-3)
+
+
+def test_each_steps_loss_and_gradients_equal_those_of_the_dense_reference(corpus, monkeypatch):
+    monkeypatch.setattr(layers, "HAS_BFLOAT16", False)
+    checked = []
+
+    def compare(trainer, module, batch, index):
+        weights = [weight for weight in module.parameters() if weight.requires_grad]
+        torch.manual_seed(index)
+        ours = sum(module.loss_terms(batch).values())
+        torch.manual_seed(index)
+        theirs = dense_loss(module, batch.dense, trainer.current_epoch)
+        assert_close(ours, theirs, rtol=1e-5, atol=0)
+        gradients = (torch.autograd.grad(loss, weights) for loss in (ours, theirs))
+        for own, expected in zip(*gradients, strict=True):
+            assert (own - expected).norm() <= 2e-3 * expected.norm()
+        checked.append(len(weights))
+
+    def away_from_singular(trainer, module):  # Or rounding would hide a slip.
+        for level in module.relations:
+            level.weight.data.mul_(0.5)
+
+    check = LambdaCallback(on_train_start=away_from_singular, on_train_batch_start=compare)
+    model = TopicModel("nsem_gmhtm", n_topics=(3, 4, 6), max_epochs=4, options={"batch_size": 200})
+    model.fit(corpus, callbacks=[check], accelerator="cpu")
+    assert checked == [35, 35, 3, 3, 3, 3, 35, 35]
 
 
 def test_relations_and_the_other_weights_take_turns(corpus):

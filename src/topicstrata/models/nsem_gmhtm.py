@@ -13,18 +13,12 @@ from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import NO_VECTORS, Shape, WordVectors, arrays
 from topicstrata.models.core.gaussian import draw_category, draw_gaussian, gaussian_mean
-from topicstrata.models.core.layers import (
-    EmbeddedTopics,
-    Perceptron,
-    SparseLinear,
-    Squash,
-    fast_products,
-    linear,
-)
+from topicstrata.models.core.layers import EmbeddedTopics, SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
 from topicstrata.models.core.optimizers import fused_rmsprop
-from topicstrata.models.core.relations import Relations, propagate, residual
+from topicstrata.models.core.relations import Relations, inverse_of, propagate, residual
 from topicstrata.models.core.sparse import log_likelihood
+from topicstrata.models.core.squash import Perceptron, Squash
 
 EPOCHS_PER_CYCLE = 3  # One for all weights but W, then two for W alone.
 VECTOR_WIDTH = 300  # Of the word embeddings, when they start at random.
@@ -64,7 +58,10 @@ class NsemGmhtm(NeuralModel):
         self.upward = nn.ModuleList(map(Squash, sizes[:-1]))
         self.heads = nn.ModuleList(map(Squash, sizes))
         self.topics = EmbeddedTopics(sum(sizes), shape.n_words, shape.vector_width or VECTOR_WIDTH)
+        # What follows from the weights that an epoch leaves alone: φ, or each W and its A⁻¹.
         self._fixed_word_topic: Tensor | None = None
+        self._fixed_relations: list[Tensor] = []
+        self._fixed_inverses: list[Tensor] = []
 
     @classmethod
     def word_vectors(cls, options: NsemGmhtmOptions, *sources: Any) -> WordVectors:
@@ -86,11 +83,12 @@ class NsemGmhtm(NeuralModel):
     def decode(self, state: Tensor, relations: list[Tensor]) -> list[Tensor]:
         """Each level's topic shares θ, from z (Eqs. 13–15)."""
         shares: list[Tensor] = []
+        inverses = self._fixed_inverses or [inverse_of(weights) for weights in relations]
         for level in reversed(range(len(self.heads))):
             if shares:
                 state = self.upward[level](state @ self.parent_weights[level].T)
             if relations:
-                state = propagate(state, relations[level])
+                state = propagate(state, relations[level], inverses[level])
             shares.insert(0, self.heads[level](state).softmax(1))
         return shares
 
@@ -120,7 +118,7 @@ class NsemGmhtm(NeuralModel):
         return log_likelihood(batch, torch.cat(shares, 1) / len(shares), word_topic)
 
     def relation_weights(self) -> list[Tensor]:
-        return [level() for level in self.relations]
+        return self._fixed_relations or [level() for level in self.relations]
 
     @property
     def n_epochs(self) -> int:
@@ -138,16 +136,28 @@ class NsemGmhtm(NeuralModel):
     def on_train_epoch_start(self) -> None:
         super().on_train_epoch_start()
         relations_turn = self.options.nsem and self.current_epoch % EPOCHS_PER_CYCLE > 0
+        if relations_turn and self._fixed_word_topic is not None:
+            return
+        self._forget_fixed()
         self.requires_grad_(not relations_turn)
         self.relations.requires_grad_(relations_turn)
-        if not relations_turn:
-            self._fixed_word_topic = None
-        elif self._fixed_word_topic is None:
+        if relations_turn:
             self._fixed_word_topic = self.topics()
+        else:
+            self._fixed_relations = self.relation_weights()
+            self._fixed_inverses = [inverse_of(weights) for weights in self._fixed_relations]
+
+    def on_train_end(self) -> None:
+        super().on_train_end()
+        self._forget_fixed()
+
+    def _forget_fixed(self) -> None:
+        self._fixed_word_topic, self._fixed_relations, self._fixed_inverses = None, [], []
 
     def on_train_batch_end(self, *_: Any) -> None:
-        for weights in self.parent_weights:
-            weights.data.clamp_(min=0)
+        if self._fixed_word_topic is None:
+            for weights in self.parent_weights:
+                weights.data.clamp_(min=0)
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         relations = self.relation_weights()

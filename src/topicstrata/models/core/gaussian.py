@@ -28,16 +28,15 @@ def draw_gaussian(posterior: Tensor, prior: Tensor | None = None) -> tuple[Tenso
 def dirichlet_like(posterior: Tensor) -> Tensor:
     """The prior whose softmax is Laplace's approximation of a flat Dirichlet."""
     prior, n_topics = torch.zeros_like(posterior[0]), posterior.shape[1] // 2
-    prior[n_topics:] = prior.new_tensor(1 - 1 / max(n_topics, 2)).log()
+    prior[n_topics:].fill_(math.log(1 - 1 / max(n_topics, 2)))
     return prior
 
 
 def plain_draw(posterior: Tensor, prior: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
-    q, p = (
-        torch.distributions.Normal(mean, (log_variance / 2).exp(), validate_args=False)
-        for mean, log_variance in (posterior.chunk(2, 1), prior.chunk(2, 1))
-    )
-    return q.loc + q.scale * noise, torch.distributions.kl_divergence(q, p).sum()
+    mean, log_variance = posterior.chunk(2, 1)
+    gap, log_ratio = (posterior - prior).chunk(2, 1)
+    spread = log_ratio.expm1() + gap.square() / prior.chunk(2, 1)[1].exp()
+    return mean + (log_variance / 2).exp() * noise, (spread - log_ratio).sum() / 2
 
 
 def gumbel_like(tensor: Tensor) -> Tensor:
@@ -47,7 +46,7 @@ def gumbel_like(tensor: Tensor) -> Tensor:
 def draw_category(logits: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
     """A soft Gumbel-softmax draw per row, and KL(softmax(logits) ‖ uniform) summed over them."""
     log_q = logits.T.log_softmax(0)  # Softmax is slow along a short last axis.
-    draw = ((log_q + gumbel_like(log_q)) / temperature).softmax(0).T
+    draw = ((log_q + gumbel_like(log_q)) / temperature).softmax(0).T.contiguous()
     return draw, (log_q.exp() * (log_q + math.log(len(log_q)))).sum()
 
 
@@ -76,11 +75,12 @@ class _Fused(Function):
 def _forward(q: Any, p: Any, std: Any, precision: Any, noise: Any, draw: Any, kl: Any) -> None:
     width = noise.shape[1]
     for i in prange(len(q)):
+        log_q, log_p = q[i, width:], p[i, width:]  # An index with a sum would not be vectorised.
         total = float32(-width)
         for k in range(width):
             draw[i, k] = q[i, k] + std[i, k] * noise[i, k]
             spread = (std[i, k] ** 2 + (q[i, k] - p[i, k]) ** 2) * precision[i, k]
-            total += spread - q[i, width + k] + p[i, width + k]
+            total += spread - log_q[k] + log_p[k]
         kl[i] = total / 2
 
 
@@ -98,10 +98,11 @@ def _backward(
 ) -> None:
     width, half = noise.shape[1], float32(0.5)
     for i in prange(len(q)):
+        for_log_q, for_log_p = for_q[i, width:], for_p[i, width:]
         for k in range(width):
             gap = q[i, k] - p[i, k]
             pull = for_kl * gap * precision[i, k]
             stretch = for_kl * (std[i, k] ** 2 * precision[i, k] - float32(1))
             for_q[i, k], for_p[i, k] = for_draw[i, k] + pull, -pull
-            for_q[i, width + k] = half * (for_draw[i, k] * std[i, k] * noise[i, k] + stretch)
-            for_p[i, width + k] = -half * (gap * pull + stretch)
+            for_log_q[k] = half * (for_draw[i, k] * std[i, k] * noise[i, k] + stretch)
+            for_log_p[k] = -half * (gap * pull + stretch)

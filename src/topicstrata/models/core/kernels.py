@@ -10,15 +10,16 @@ from numba import float32, njit, prange, uint32
 
 from topicstrata.support.compiled import kernel
 
-WORD_BLOCKS = 16
 PROBABILITY_FLOOR = 1e-12
 
 
-@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1]")
-def transposed_product(offsets: Any, words: Any, values: Any, by_document: Any, out: Any) -> None:
+@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], i8, f4[:, ::1]")
+def transposed_product(
+    offsets: Any, words: Any, values: Any, by_document: Any, n_blocks: int, out: Any
+) -> None:
     """out (n_words, k) = Xᵀ · by_document (n_documents, k), a block of words at a time."""
-    for block in prange(WORD_BLOCKS):
-        first, last = len(out) * block // WORD_BLOCKS, len(out) * (block + 1) // WORD_BLOCKS
+    for block in prange(n_blocks):
+        first, last = len(out) * block // n_blocks, len(out) * (block + 1) // n_blocks
         out[first:last] = 0
         for document in range(len(by_document)):
             row, start, stop = by_document[document], offsets[document], offsets[document + 1]

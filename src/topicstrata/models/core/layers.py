@@ -1,8 +1,11 @@
 """Layers that several models use."""
 
+import math
+from typing import Any
+
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from torch.autograd.function import Function, once_differentiable
 
 from topicstrata.data.batch import Batch
 from topicstrata.models.core.sparse import sparse_product
@@ -37,14 +40,6 @@ class SparseLinear(nn.Module):
         return product if self.bias is None else product + self.bias
 
 
-class Squash(nn.BatchNorm1d):
-    """Batch normalisation, then tanh."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        state = self.running_mean, self.running_var, self.weight, self.bias
-        return functional.batch_norm(input, *state, self.training).tanh_()
-
-
 class ShiftNorm(nn.BatchNorm1d):
     """Batch normalisation with a learned shift and a scale fixed at 1."""
 
@@ -62,18 +57,6 @@ def softplus_encoder(n_words: int, n_hidden: int, n_topics: int) -> nn.Sequentia
     )
 
 
-class Perceptron(nn.Sequential):
-    """One squashed hidden layer."""
-
-    def __init__(self, n_in: int, n_hidden: int, n_out: int) -> None:
-        first = linear(n_in, n_hidden, bias=False)
-        super().__init__(first, Squash(n_hidden), linear(n_hidden, n_out))
-
-    def forward(self, input: Tensor) -> Tensor:
-        with fast_products(self):
-            return super().forward(input).float()
-
-
 class EmbeddedTopics(nn.Module):
     """φ = softmax over words of T·Eᵀ, for the topics of all levels at once (Eq. 16)."""
 
@@ -88,4 +71,25 @@ class EmbeddedTopics(nn.Module):
             return (self.words @ self.topics.T).float()
 
     def forward(self) -> Tensor:
-        return self.logits().softmax(0)
+        return over_words(self.logits())
+
+
+def over_words(logits: Tensor) -> Tensor:
+    """`softmax(0)`, whose own kernels are slow down the columns of a tall matrix."""
+    return _ColumnSoftmax.apply(logits)
+
+
+class _ColumnSoftmax(Function):
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor) -> Tensor:
+        odds = (logits - logits.amax(0)).mul_(math.log2(math.e)).exp2_()  # Quicker than exp.
+        shares = odds.mul_(odds.sum(0).reciprocal())
+        ctx.save_for_backward(shares)
+        return shares
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, for_shares: Tensor) -> Tensor:
+        (shares,) = ctx.saved_tensors
+        weighted = for_shares * shares
+        return weighted.addcmul_(shares, -weighted.sum(0))

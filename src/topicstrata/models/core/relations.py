@@ -25,25 +25,30 @@ def residual(state: Tensor, relations: Tensor) -> Tensor:
     return torch.addmm(state, state, relations, alpha=-1)
 
 
-def propagate(causes: Tensor, relations: Tensor) -> Tensor:
-    """z·(I − W)⁻¹: the state that solves s = s·W + z. Not finite if there is none."""
-    return _Propagate.apply(causes, relations)
+def inverse_of(relations: Tensor) -> Tensor:
+    """(I − W)⁻¹, with no gradient. Not finite if there is none."""
+    identity = torch.eye(len(relations), device=relations.device)
+    return torch.linalg.inv_ex(identity - relations.detach()).inverse  # `inv` waits for a GPU.
+
+
+def propagate(causes: Tensor, relations: Tensor, inverse: Tensor | None = None) -> Tensor:
+    """z·(I − W)⁻¹: the state that solves s = s·W + z."""
+    inverse = inverse_of(relations) if inverse is None else inverse
+    return _Propagate.apply(causes, relations, inverse)
 
 
 class _Propagate(Function):
     """Its gradient takes two products, where autograd's way through the inverse takes four."""
 
     @staticmethod
-    def forward(ctx: Any, causes: Tensor, relations: Tensor) -> Tensor:
-        identity = torch.eye(len(relations), device=relations.device)
-        inverse = torch.linalg.inv_ex(identity - relations).inverse
+    def forward(ctx: Any, causes: Tensor, relations: Tensor, inverse: Tensor) -> Tensor:
         state = causes @ inverse
         ctx.save_for_backward(state, inverse)
         return state
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, for_state: Tensor) -> tuple[Tensor, Tensor | None]:
+    def backward(ctx: Any, for_state: Tensor) -> tuple[Tensor, Tensor | None, None]:
         state, inverse = ctx.saved_tensors
         for_causes = for_state @ inverse.T
-        return for_causes, state.T @ for_causes if ctx.needs_input_grad[1] else None
+        return for_causes, state.T @ for_causes if ctx.needs_input_grad[1] else None, None

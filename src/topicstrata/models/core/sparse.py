@@ -13,6 +13,8 @@ from torch.nn.functional import embedding_bag
 from topicstrata.data.batch import Batch
 from topicstrata.models.core import kernels
 
+CACHED_ENTRIES, MOST_BLOCKS = 2**17, 8  # Per block of words, and per thread.
+
 
 def sparse_product(batch: Batch, by_word: Tensor) -> Tensor:
     """X · by_word: (n_words, k) → (n_documents, k)."""
@@ -47,7 +49,9 @@ def transposed_product(batch: Batch, by_document: Tensor) -> Tensor:
         return batch.dense.T @ by_document
     assert len(by_document) == len(batch)
     out = by_document.new_empty(batch.n_words, by_document.shape[1])
-    kernels.transposed_product(batch.offsets, batch.words, batch.counts, by_document, out)
+    # Each block searches every document, so there are no more than the threads and the cache ask.
+    n_blocks = torch.get_num_threads() * min(1 + out.numel() // CACHED_ENTRIES, MOST_BLOCKS)
+    kernels.transposed_product(batch.offsets, batch.words, batch.counts, by_document, n_blocks, out)
     return out
 
 
