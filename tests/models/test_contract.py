@@ -1,5 +1,6 @@
 """What holds for every model. A new model's file is found and tested with no change here."""
 
+import warnings
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +18,9 @@ pytestmark = pytest.mark.parametrize("name", model_names(), scope="module")
 
 def small_model(name, epochs, seed=0, **options):
     model = model_class(name)
+    if package := getattr(model, "package", None):
+        with warnings.catch_warnings():
+            pytest.importorskip(package, reason="`make test-peers` runs this")
     sizes = None if not model.default_sizes else (16,) if model.is_flat else (3, 8)
     options = {key: value for key, value in options.items() if hasattr(model.options_type, key)}
     return TopicModel(name, n_topics=sizes, max_epochs=epochs, random_state=seed, options=options)
@@ -83,7 +87,8 @@ def test_a_seed_repeats_its_result_whatever_the_test_documents_are(name, corpus)
 
 def test_it_survives_empty_documents_an_unused_word_and_a_last_batch_of_one(name):
     counts = sparse.block_diag([planted_corpus(41).counts, sparse.csr_array((2, 1))], "csr")
-    model = small_model(name, 2, batch_size=20).fit(counts, vocabulary=[*VOCABULARY, "unused"])
+    model = small_model(name, 2, batch_size=20, min_topic_size=2)
+    model.fit(counts, vocabulary=[*VOCABULARY, "unused"])
     shares = model.transform(counts)
     assert np.allclose(shares.sum(1), 1, atol=1e-4)
     assert np.allclose(shares[-1], 1 / shares.shape[1])

@@ -69,7 +69,8 @@ def _label_scores(corpus: Corpus, found: Survey, scored: np.ndarray) -> dict[str
 
 
 def _perplexity(fitted: Fitted, reference: sparse.csr_array) -> dict[str, float]:
-    if fitted.document_width:  # A document's vector has seen the half that is to be predicted.
+    # A document's vector has seen the half that is to be predicted.
+    if fitted.document_width or not fitted.module.has_likelihood:
         return {}
 
     def infer(counts: sparse.csr_array) -> list[np.ndarray]:

@@ -64,6 +64,7 @@ class FittedModel(nn.Module, ABC):
     """What answers about topics and documents. Its state is its `state_dict`."""
 
     options_type: ClassVar[type[Options]]
+    has_likelihood: ClassVar[bool] = True  # Words are drawn from the topics, so perplexity applies.
 
     def __init__(self, options: Any, shape: Shape) -> None:
         super().__init__()

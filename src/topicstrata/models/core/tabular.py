@@ -44,10 +44,14 @@ class TabularModel(Model):
             raise InputError(
                 "Lightning does not train this model: drop `callbacks` and `profiler`."
             )
-        learned = super().learn(task, job)
+        learned = cls.learn_tables(task, job)
         if job.logger is not None:
             job.logger.finalize("success")
         return learned
+
+    @classmethod
+    def learn_tables(cls, task: Task, job: Job) -> tuple[Model, str]:
+        return super().learn(task, job)
 
     def record_epoch(self, record: dict[str, float], logger: Logger | None) -> None:
         epoch = len(self.history)

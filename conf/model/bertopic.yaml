@@ -1,0 +1,2 @@
+defaults:
+  - /schema/bertopic@_here_

@@ -1,0 +1,2 @@
+defaults:
+  - /schema/fastopic@_here_
