@@ -9,7 +9,10 @@ from filelock import FileLock
 from tests.commands import quick, read, read_wandb, start_training, train, wait_for
 from topicstrata.cli.main import main
 from topicstrata.experiment import machine, sweep
+from topicstrata.experiment.results import without_results
 from topicstrata.models import model_names
+
+PEERS = {"bertopic", "fastopic"}  # They need an extra, and have a sweep of their own.
 
 
 def launch(*overrides):
@@ -62,11 +65,30 @@ def test_a_killed_sweep_leaves_no_job_running(corpus_folder, tmp_path):
         assert not list(tmp_path.rglob("metrics.json"))
 
 
+def test_the_jobs_that_a_stopped_sweep_never_started_are_known(tmp_path, monkeypatch):
+    started = []
+
+    def stop_at_the_third(*_):
+        started.append(1)
+        if len(started) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sweep, "_run_process", stop_at_the_third)
+    grid = "experiment=topic_sizes", "model=nsem_gmhtm", "seed=range(2)", "hydra.launcher.n_jobs=1"
+    with pytest.raises(SystemExit):
+        train("-m", *grid, f"hydra.sweep.dir={tmp_path}")
+    assert without_results(tmp_path).query("status == 'not started'")["job"].tolist() == [
+        "model=nsem_gmhtm topics=8_32_128 seed=1",
+        "model=nsem_gmhtm topics=16_64_256 seed=0",
+        "model=nsem_gmhtm topics=16_64_256 seed=1",
+    ]
+
+
 def test_the_paper_sweep_has_every_model_and_ablation_on_each_benchmark(jobs_of):
     jobs = jobs_of("experiment=paper").values()
     for dataset in ("20news", "nips", "wikitext103"):
         own = [job for job in jobs if job["dataset"]["name"] == dataset]
-        assert {job["model"]["name"] for job in own} == set(model_names())
+        assert {job["model"]["name"] for job in own} == set(model_names()) - PEERS
         assert sum(job["topics"]["sizes"] == [200] for job in own) == 3
         assert sorted(part for job in own for part in job["ablation"]) == sorted(
             2 * ["gmm", "nsem", "pwe"]

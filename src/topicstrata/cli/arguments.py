@@ -27,7 +27,7 @@ def parser() -> ArgumentParser:
     _name(command("name", "cli.naming", "Have a language model name and describe a run's topics."))
     _export(command("export", "cli.revise", "Make a workbook of a run's themes and documents."))
     _report(command("report", "cli.revise", "Write a run's explorer page again."))
-    _score(command("score", "cli.score", "Rate any tool's word lists against a corpus."))
+    _score(command("score", "cli.score", "Rate any tool's word lists on a corpus or a run."))
 
     add = command("compare", "experiment.compare", "Make a sweep's tables and plots.").add_argument
     add("sweep", type=_existing, metavar="SWEEP")
@@ -137,6 +137,7 @@ def _score(command: ArgumentParser) -> None:
     add = command.add_argument
     add("lists", type=_existing, metavar="LISTS", help="one topic a line, strongest word first")
     add("--language", help="an ISO 639-1 code (default: told from the texts)")
+    add("--input", nargs="+", metavar="FILE", help="if FILE is a run, and its input has moved")
     _reading(command)
 
 

@@ -1,12 +1,23 @@
-"""The note in each job's folder of its latest attempt: the job's name, and why it failed."""
+"""What a sweep notes: the jobs of its latest launch, and in each job's folder its last attempt."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from topicstrata.support.files import peek_json, write_json
 
-NOTE = ".attempt.json"
+NOTE, LAUNCH = ".attempt.json", ".launch.json"
+
+
+def note_launch(sweep: Path, names: Iterable[str]) -> None:
+    write_json(sweep / LAUNCH, {"jobs": list(names)})
+
+
+def never_started(sweep: Path) -> list[str]:
+    started = {note.get("job") for note in attempts(sweep).values()}
+    launches = map(peek_json, sorted(sweep.rglob(LAUNCH)))
+    return [name for launch in launches for name in launch.get("jobs", []) if name not in started]
 
 
 def note_start(folder: Path, name: str) -> None:

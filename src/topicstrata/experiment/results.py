@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from topicstrata.errors import InputError
-from topicstrata.experiment.attempts import attempts
+from topicstrata.experiment.attempts import attempts, never_started
 from topicstrata.runs.folder import FINISHED, RunFolder
 from topicstrata.support.files import read_json
 
@@ -28,7 +28,7 @@ def collect(sweep: Path) -> pd.DataFrame:
 
 
 def without_results(sweep: Path) -> pd.DataFrame:
-    """One row a job that has failed, or has not finished."""
+    """One row a job that has failed, has not finished or has not started."""
     noted = attempts(sweep)
     rows = [
         {
@@ -39,6 +39,7 @@ def without_results(sweep: Path) -> pd.DataFrame:
         for run in sorted({*noted, *_runs(sweep)})
         if not (run / FINISHED).exists()
     ]
+    rows += [{"job": x, "folder": "", "status": "not started"} for x in never_started(sweep)]
     return pd.DataFrame(rows)
 
 

@@ -9,17 +9,19 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable
+from itertools import product
 from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
 
 from hydra.conf import HydraConf
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from topicstrata.errors import InputError
 from topicstrata.experiment import tuning, worker
-from topicstrata.experiment.attempts import attempts, failure, note_failure, note_start
+from topicstrata.experiment.attempts import attempts, failure, note_failure, note_launch, note_start
 from topicstrata.experiment.job import resolved
 from topicstrata.experiment.machine import share_of_machine
 from topicstrata.fitting.code import code_digest
@@ -61,6 +63,19 @@ def job_name(overrides: Iterable[str]) -> str:
         if key.partition(".")[0] not in {*INCIDENTAL, "experiment"}:
             parts.append(f"{key}={Path(value.strip(QUOTES)).name}")
     return " ".join(parts) or "defaults"
+
+
+def _grid(launch: DictConfig) -> Iterable[tuple[str, ...]]:
+    """Each job's overrides. As in Hydra's sweeper, a key's last values stand in its first place."""
+    given = [f"{key}={value}" for key, value in (launch.sweeper.params or {}).items()]
+    choices = {}
+    for override in OverridesParser.create().parse_overrides([*given, *launch.overrides.task]):
+        key, is_swept = override.get_key_element(), override.is_sweep_override()
+        values = (
+            override.sweep_string_iterator() if is_swept else [override.get_value_element_as_str()]
+        )
+        choices[key] = [f"{key}={value}" for value in values]
+    return product(*choices.values())
 
 
 def run_apart(config: DictConfig, launch: HydraConf) -> dict[str, Any]:
@@ -110,6 +125,8 @@ class ReportFailures(Callback):
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         self.sweep = Path(config.hydra.sweep.dir)
         self.earlier = attempts(self.sweep)
+        if not tuning.is_tuning(config.hydra):
+            note_launch(self.sweep, map(job_name, _grid(config.hydra)))
         say(f"Sweeping into {self.sweep}, where each job has its {LOG}")
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
