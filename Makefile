@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint
+.PHONY: install run test test-peers lint docs
 
 install: .venv/installed
 
@@ -16,8 +16,20 @@ run: install
 test: install
 	$(BIN)/python -m pytest $(ARGS)
 
+# BERTopic and FASTopic, apart and without the torchvision that they ask for and do not use.
+.venv/peers: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps --upgrade --target $@ \
+		bertopic fastopic hdbscan narwhals plotly pynndescent umap-learn
+	touch $@
+
+test-peers: .venv/peers
+	PYTHONPATH=$< $(BIN)/python -m pytest tests/models -k "bertopic or fastopic" $(ARGS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs site

@@ -142,6 +142,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self._shares(self._read(X, document_vectors), level)
 
     def fit_transform(self, X: Documents, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Fit, and give the same documents' shares of the finest topics."""
         X = list(X) if isinstance(X, Iterator) else X  # It is read twice.
         vectors = fit_params.get("document_vectors")
         return self._shares(self.fit(X, **fit_params)._read(X, vectors), -1)
@@ -154,6 +155,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return evaluate(self.fitted_, corpus, survey(self.fitted_, corpus))[0]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The ids of the finest topics, which are the columns of `transform`."""
         return np.array([topic.id for topic in self._taxonomy().level(-1)], object)
 
     def topics(self, n_words: int = 15) -> pd.DataFrame:
@@ -165,9 +167,11 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return browsing.tree(self._taxonomy())
 
     def top_words(self, topic: str, n: int = 15) -> pd.DataFrame:
+        """The strongest words of the topic with this id, with their weights."""
         return browsing.top_words(self._taxonomy(), topic, n)
 
     def related_topics(self, topic: str, n: int = 5) -> pd.DataFrame:
+        """The topics of the same level that the model relates most strongly to this one."""
         return browsing.related(self._taxonomy(), topic, n)
 
     def nearest_topics(self, phrase: str, n: int = 5, level: int = -1) -> pd.DataFrame:
@@ -247,6 +251,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
         return self.edit([{"merge": [topics] if isinstance(topics, str) else list(topics)}])
 
     def move(self, topic: str, parent: str) -> Self:
+        """Put a topic, with those under it, under another topic of the level above."""
         return self.edit([{"move": topic, "parent": parent}])
 
     def drop(self, topic: str) -> Self:
@@ -289,6 +294,7 @@ class TopicModel(TransformerMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Open a folder that `save` wrote, or a run's `model` folder. No code in it is run."""
         taxonomy = Taxonomy.load(folder := Path(path).expanduser())
         with loading(folder):
             model = cls(**taxonomy.fitted.parameters)

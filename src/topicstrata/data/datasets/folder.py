@@ -50,6 +50,7 @@ def read_folder(path: str | Path) -> Corpus:
 
 
 def write_folder(corpus: Corpus, folder: Path) -> None:
+    """Write a new folder for `read_folder`. The held-out documents are its test split."""
     with atomic(folder) as draft:
         preparation = {"format_version": FORMAT_VERSION, "tokenizer": asdict(corpus.tokenizer)}
         write_json(draft / "preparation.json", preparation)
