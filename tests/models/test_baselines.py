@@ -1,21 +1,27 @@
 """Each baseline's own mathematics, against published values or a slow, plain computation."""
 
 import math
+from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 import torch
 from scipy import optimize, sparse
+from sklearn.base import clone
+from sklearn.decomposition import PCA
 from torch.distributions import Beta, Kumaraswamy, Normal, kl_divergence
 from torch.testing import assert_close
 
 from topicstrata import TopicModel
 from topicstrata.data.batch import Batch
+from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.models import (
     cluhtm,
     ecrtm,
     hitm_vae,
+    hlda,
     hyperminer,
     nb_ntm,
     prodlda,
@@ -24,6 +30,9 @@ from topicstrata.models import (
     tsntm,
 )
 from topicstrata.models.core.base import Shape
+from topicstrata.models.core.experts import experts_log_likelihood
+from topicstrata.models.core.job import Job
+from topicstrata.models.core.layers import ShiftNorm
 from topicstrata.models.core.sticks import break_sticks, draw_breaks
 from topicstrata.models.core.transport import transport_plan
 
@@ -91,9 +100,36 @@ def test_itm_keeps_only_topics_that_win_documents(corpus):
 
 def test_weibull_divergence_and_draws():
     shape, mean, prior = tensors(1.7, 0.8 * math.gamma(1 + 1 / 1.7), 2.3)
-    posterior = sawetm.Weibull(shape, mean)
+    posterior = sawetm.Weibull(1 / shape.view(1, 1), mean)
     assert posterior.divergence(prior).item() == pytest.approx(1.1156, abs=1e-4)
     assert posterior.average(MANY).item() == pytest.approx(mean.item(), rel=0.01)
+
+
+def test_a_documents_weibull_draws_are_independent_and_have_the_right_slope():
+    def draws(power):
+        torch.manual_seed(0)
+        return sawetm.Weibull(power, torch.ones_like(power)).average(3)
+
+    covariance = draws(torch.ones(20_000, 3)).T.cov()  # Of the means of three exponentials.
+    assert_close(covariance, torch.eye(3) / 3, atol=0.02, rtol=0)
+    assert torch.autograd.gradcheck(draws, torch.rand(4, 3).double().requires_grad_())
+
+
+def test_sawetm_starts_from_the_principal_components_of_the_word_vectors(corpus):
+    vectors = np.random.default_rng(0).normal(size=(80, 6)).astype("f4")
+    train, options = replace(corpus, word_vectors=vectors), sawetm.SawEtmOptions(width=2)
+    cut, _ = sawetm.SawEtm.word_vectors(options, Embeddings(), train, 0)
+    expected = PCA(2).fit_transform(vectors)
+    assert np.allclose(cut @ cut.T, expected @ expected.T, atol=1e-3)
+
+
+def test_hyperminer_keeps_its_most_coherent_weights(corpus, monkeypatch):
+    monkeypatch.setattr(hyperminer, "EPOCHS_PER_CHECK", 1)
+    second = TopicModel("hyperminer", n_topics=(2, 5), max_epochs=2)
+    fourth = clone(second).set_params(max_epochs=4)
+    scores = iter([0.1, 0.2, 0.1, 0.4, 0.3, 0.2])
+    monkeypatch.setattr(hyperminer, "coherence", lambda *_: next(scores))
+    assert np.array_equal(*(x.fit(corpus).topic_word_[-1] for x in (second, fourth)))
 
 
 def test_sawetm_parents_are_mixtures_of_their_children(corpus):
@@ -107,6 +143,8 @@ def test_poincare_distance():
     before_the_map = (x * (0.1 * x.norm()).atanh() / (0.1 * x.norm()) for x in points)
     distance = hyperminer.poincare_distance(*before_the_map)
     assert distance.item() == pytest.approx(7.0662, abs=1e-3)
+    ends = [torch.randn(n, 3).double().requires_grad_() for n in (4, 2)]
+    assert torch.autograd.gradcheck(hyperminer.poincare_distance, ends)
 
 
 def test_transport_plan_and_gradient_equal_unrolled_sinkhorn():
@@ -136,6 +174,20 @@ def product_of_experts_terms(model, batch, experts):
     torch.manual_seed(1)
     reconstruction = -(batch.dense * words.log()).sum()
     return {"reconstruction": reconstruction, "kl": kl_divergence(posterior, prior).sum()}
+
+
+def test_experts_have_the_slopes_and_statistics_of_batch_normalisation(corpus):
+    batch, norms = Batch.of(corpus.counts[:9]), [ShiftNorm(80), ShiftNorm(80)]
+    shares, experts = torch.rand(9, 5, requires_grad=True), torch.randn(5, 80, requires_grad=True)
+    fits = (
+        experts_log_likelihood(batch, shares, experts, norms[0]),
+        (batch.dense * norms[1](shares @ experts).log_softmax(1)).sum(),
+    )
+    found, expected = (
+        [*torch.autograd.grad(fit, [shares, experts, x.bias]), x.running_mean, x.running_var]
+        for fit, x in zip(fits, norms, strict=True)
+    )
+    assert_close(found, expected, rtol=1e-3, atol=1e-3)
 
 
 def test_prodlda_loss_is_the_papers(corpus):
@@ -202,6 +254,15 @@ def test_cluhtm_shares_are_non_negative_least_squares(corpus):
     root = np.linalg.cholesky(module.gram.numpy())
     amounts, _ = optimize.nnls(root.T, np.linalg.solve(root, target))
     assert np.allclose(model.transform(corpus.counts[[0]]), amounts / amounts.sum(), atol=0.01)
+
+
+def test_hlda_folds_in_with_the_alpha_that_it_estimated(corpus):
+    module = hlda.Hlda(hlda.HldaOptions(epochs=30), Shape(*corpus.counts.shape, (), 0))
+    with patch.object(module, "read", wraps=module.read) as read:
+        module.fit(corpus.counts, None, Job())
+    by_level = [level.sum() for level in module.prior.split(module.shape.sizes)]
+    assert np.allclose(by_level, read.call_args.args[0].alpha)
+    assert not np.allclose(by_level, module.options.alpha)
 
 
 @pytest.mark.parametrize("name", ["lda", "hdp", "hlda"])

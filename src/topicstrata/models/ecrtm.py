@@ -10,10 +10,10 @@ from torch.nn.functional import normalize
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.experts import experts_log_likelihood
 from topicstrata.models.core.gaussian import dirichlet_like, draw_gaussian, gaussian_mean
 from topicstrata.models.core.layers import ShiftNorm, softplus_encoder
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
-from topicstrata.models.core.sparse import softmax_log_likelihood
 from topicstrata.models.core.transport import transport_plan
 
 
@@ -58,10 +58,12 @@ class Ecrtm(NeuralModel):
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
         posterior, distances = self.encoder(batch), self.distances()
         latent, divergence = draw_gaussian(posterior, dirichlet_like(posterior))
-        logits = self.norm(latent.softmax(1) @ self.memberships(distances))
+        fit = experts_log_likelihood(
+            batch, latent.softmax(1), self.memberships(distances), self.norm
+        )
         cost = (transport_plan(distances, self.options.sharpness) * distances).sum()
         return {
-            "reconstruction": -softmax_log_likelihood(batch, logits),
+            "reconstruction": -fit,
             "kl": divergence,
             "clustering": len(batch) * self.options.clustering * cost,
         }

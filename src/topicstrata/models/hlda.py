@@ -26,9 +26,10 @@ class Hlda(GibbsModel):
     def read(self, sampler: Any) -> None:
         live = sorted(filter(sampler.is_live_topic, range(sampler.k)), key=sampler.level)
         parents = [live.index(sampler.parent_topic(topic)) if topic else -1 for topic in live]
-        self.keep(self.words_of(sampler, live), [sampler.level(topic) for topic in live], parents)
+        levels = [sampler.level(topic) for topic in live]
+        self.keep(self.words_of(sampler, live), levels, parents)
         documents = torch.tensor([sampler.num_docs_of_topic(topic) for topic in live])
-        self.prior[:] = self.options.alpha * documents / self.shape.n_documents
+        self.prior[:] = torch.tensor(sampler.alpha)[levels] * documents / self.shape.n_documents
 
 
 MODEL = Hlda

@@ -11,8 +11,8 @@ from torch.nn.functional import normalize, softplus
 
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.metrics.coherence import Coherence
 from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.best import coherence
 from topicstrata.models.core.job import Job
 from topicstrata.models.core.layers import SparseLinear, fast_products, linear
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
@@ -88,8 +88,7 @@ class NbNtm(NeuralModel):
     def merit(self) -> float | None:
         if self.current_epoch % EPOCHS_PER_CHECK and self.current_epoch + 1 < self.n_epochs:
             return None
-        lists = self.decoder.weight.T.topk(min(5, self.shape.n_words)).indices
-        return float(Coherence(lists.numpy(force=True)).measure(self.counts)["npmi"].mean())
+        return coherence(self.decoder.weight.T, 5, self.counts)
 
     def has_stalled(self) -> bool:
         return super().has_stalled() or self.global_step - self.best.step > STEPS_OF_GRACE

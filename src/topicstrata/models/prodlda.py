@@ -9,10 +9,10 @@ from topicstrata.data.batch import Batch
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import Shape, arrays
+from topicstrata.models.core.experts import experts_log_likelihood
 from topicstrata.models.core.gaussian import dirichlet_like, draw_gaussian, gaussian_mean
 from topicstrata.models.core.layers import ShiftNorm, linear, softplus_encoder
 from topicstrata.models.core.neural import NeuralModel, NeuralOptions
-from topicstrata.models.core.sparse import softmax_log_likelihood
 
 
 @dataclass
@@ -46,7 +46,7 @@ class ProdLda(NeuralModel):
         posterior = self.encoder(batch)
         latent, divergence = draw_gaussian(posterior, dirichlet_like(posterior))
         shares = dropout(latent.softmax(1), self.options.dropout, self.training)
-        fit = softmax_log_likelihood(batch, self.norm(self.experts(shares)))
+        fit = experts_log_likelihood(batch, shares, self.experts.weight.T, self.norm)
         return {"reconstruction": -fit, "kl": divergence}
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:

@@ -5,7 +5,16 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from lightning import LightningModule
+from scipy import sparse
 from torch import Tensor
+
+from topicstrata.metrics.coherence import Coherence
+
+
+def coherence(topic_word: Tensor, n_top: int, counts: sparse.csr_array) -> float:
+    """The topics' mean NPMI in these documents."""
+    lists = topic_word.topk(min(n_top, topic_word.shape[1])).indices
+    return float(Coherence(lists.numpy(force=True)).measure(counts)["npmi"].mean())
 
 
 @dataclass
