@@ -1,23 +1,26 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from topicstrata.data.batch import Batch
 from topicstrata.data.corpus import as_counts
+from topicstrata.data.datamodule import gathered
 from topicstrata.models.core import sparse
 
 shapes = st.tuples(st.integers(1, 20), st.integers(1, 70), st.integers(1, 40))
 
 
-@pytest.fixture(autouse=True, scope="module", params=[True, False], ids=["cpu", "other devices"])
+@pytest.fixture(autouse=True, scope="module", params=["cpu", "dense on a GPU", "sparse on a GPU"])
 def branch(request):
-    """Each test also runs the formula that a GPU would, on CPU tensors that deny being so."""
+    """Each test also runs the formulas that a GPU would, on CPU tensors that deny being so."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(torch.Tensor, "is_cpu", request.param)
-        if not request.param:
+        patch.setattr(torch.Tensor, "is_cpu", request.param == "cpu")
+        if request.param == "sparse on a GPU":
+            patch.setattr(sparse, "MOST_DENSE_CELLS", 100)
+        if request.param != "cpu":
             patch.delattr(sparse.kernels, "mixture")
             patch.delattr(sparse.kernels, "transposed_product")
         yield
@@ -56,6 +59,18 @@ def test_product_equals_the_dense_one(shape):
 def test_transposed_product_equals_the_dense_one(shape):
     batch, dense, theta, _ = example(*shape)
     assert_close(sparse.transposed_product(batch, theta.detach()), dense.T @ theta)
+
+
+@given(shapes, st.integers(0, 50))
+def test_gathered_rows_are_the_corpuss_however_they_are_padded(shape, n_extra):
+    batch, dense, _, phi = example(*shape)
+    assume(dense.any())
+    rows = torch.randint(len(dense), (5,))
+    n_entries = int(dense[rows].count_nonzero()) + n_extra
+    some = gathered(batch, rows, n_entries)
+    assert len(some.words) == n_entries
+    assert_close(some.dense, dense[rows])
+    assert_close(sparse.sparse_product(some, phi), dense[rows] @ phi)
 
 
 def test_softmax_likelihood_is_minus_the_cross_entropy():

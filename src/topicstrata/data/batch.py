@@ -1,7 +1,6 @@
 """A few documents' word counts, as tensors."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,13 +11,19 @@ from torch import Tensor
 
 @dataclass
 class Batch:
-    """Compressed rows: document d has `words[offsets[d]:offsets[d + 1]]`, in ascending order."""
+    """Compressed rows: document d has `words[offsets[d]:offsets[d + 1]]`, in ascending order.
+
+    For CUDA graphs, a row may end with any words whose counts are 0.
+    """
 
     offsets: Tensor  # (n_documents + 1,) int64
     words: Tensor  # (n_entries,) int32
     counts: Tensor  # (n_entries,) float32
     n_words: int
     vectors: Tensor | None = None  # (n_documents, width), from a document encoder.
+    # Kept by hand, because `torch.compile` cannot trace the lock of a `cached_property`.
+    _documents: Tensor | None = field(default=None, init=False, repr=False)
+    _dense: Tensor | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def of(cls, counts: sparse.csr_array, vectors: np.ndarray | None = None) -> Self:
@@ -38,17 +43,35 @@ class Batch:
         """The same entries with other values."""
         return replace(self, counts=counts)
 
-    @cached_property
+    @property
     def documents(self) -> Tensor:
         """(n_entries,) the row of each entry."""
-        return torch.repeat_interleave(self.offsets.diff(), output_size=len(self.words))
+        if self._documents is None:
+            lengths = self.offsets.diff()
+            self._documents = torch.repeat_interleave(lengths, output_size=len(self.words))
+        return self._documents
 
     def sum_by_document(self, values: Tensor) -> Tensor:
         """(n_entries,) → (n_documents,)"""
+        if torch.compiler.is_compiling():  # It cannot trace `segment_reduce`.
+            return values.new_zeros(len(self)).index_add(0, self.documents, values)
         return torch.segment_reduce(values, "sum", offsets=self.offsets, unsafe=True)
 
-    @cached_property
+    @property
     def dense(self) -> Tensor:
         """(n_documents, n_words)"""
-        matrix = self.counts.new_zeros(len(self), self.n_words)
-        return matrix.index_put_((self.documents, self.words), self.counts)
+        if self._dense is None:
+            cells = self.documents * self.n_words + self.words
+            flat = self.counts.new_zeros(len(self) * self.n_words)
+            self._dense = flat.scatter_add_(0, cells, self.counts).view(len(self), self.n_words)
+        return self._dense
+
+    def transposed(self) -> Self:
+        """A row for each word, which lists its documents."""
+        if self.counts.is_cpu:
+            entries = self.counts.numpy(), self.words.numpy(), self.offsets.int().numpy()
+            return self.of(sparse.csr_array(entries, (len(self), self.n_words)).T.tocsr())
+        words, order = self.words.sort(stable=True)
+        every_word = torch.arange(self.n_words + 1, dtype=words.dtype, device=words.device)
+        offsets = torch.searchsorted(words, every_word)
+        return type(self)(offsets, self.documents[order].int(), self.counts[order], len(self))

@@ -38,6 +38,7 @@ class NsemGmhtmOptions(NeuralOptions):
 
 class NsemGmhtm(NeuralModel):
     options_type = NsemGmhtmOptions
+    temperature: Tensor  # A number would be compiled into a graph as a constant.
 
     def __init__(self, options: NsemGmhtmOptions, shape: Shape) -> None:
         super().__init__(options, shape)
@@ -58,6 +59,7 @@ class NsemGmhtm(NeuralModel):
         self.upward = nn.ModuleList(map(Squash, sizes[:-1]))
         self.heads = nn.ModuleList(map(Squash, sizes))
         self.topics = EmbeddedTopics(sum(sizes), shape.n_words, shape.vector_width or VECTOR_WIDTH)
+        self.register_buffer("temperature", torch.ones(()), persistent=False)
         # What follows from the weights that an epoch leaves alone: φ, or each W and its A⁻¹.
         self._fixed_word_topic: Tensor | None = None
         self._fixed_relations: list[Tensor] = []
@@ -98,8 +100,7 @@ class NsemGmhtm(NeuralModel):
         with fast_products(self):
             hidden = self.encode(batch, relations)
         if self.options.gmm:
-            temperature = max(0.95**self.current_epoch, 0.5)
-            choice, terms["kl_component"] = draw_category(self.component(hidden), temperature)
+            choice, terms["kl_component"] = draw_category(self.component(hidden), self.temperature)
             hidden = torch.cat([hidden, choice.to(hidden.dtype)], 1)
             prior = self.prior(choice)
         latent, divergence = draw_gaussian(self.posterior(hidden), prior)
@@ -135,6 +136,7 @@ class NsemGmhtm(NeuralModel):
 
     def on_train_epoch_start(self) -> None:
         super().on_train_epoch_start()
+        self.temperature.fill_(max(0.95**self.current_epoch, 0.5))
         relations_turn = self.options.nsem and self.current_epoch % EPOCHS_PER_CYCLE > 0
         if relations_turn and self._fixed_word_topic is not None:
             return

@@ -43,7 +43,7 @@ def gumbel_like(tensor: Tensor) -> Tensor:
     return torch.rand_like(tensor).clamp_(min=1e-20).log_().neg_().log_().neg_()
 
 
-def draw_category(logits: Tensor, temperature: float) -> tuple[Tensor, Tensor]:
+def draw_category(logits: Tensor, temperature: Tensor | float) -> tuple[Tensor, Tensor]:
     """A soft Gumbel-softmax draw per row, and KL(softmax(logits) ‖ uniform) summed over them."""
     log_q = logits.T.log_softmax(0)  # Softmax is slow along a short last axis.
     draw = ((log_q + gumbel_like(log_q)) / temperature).softmax(0).T.contiguous()

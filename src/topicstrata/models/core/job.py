@@ -37,6 +37,7 @@ class Hardware(Settings):
     devices: int = 1  # On each node. More than one trains with DDP.
     num_nodes: int = 1
     checkpoint_seconds: float = 10  # The least time between two checkpoints.
+    cuda_graphs: bool = False  # On a GPU, compile the loss and replay it as a CUDA graph.
 
     def __post_init__(self) -> None:
         super().__post_init__()

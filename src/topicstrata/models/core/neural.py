@@ -2,9 +2,11 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -27,7 +29,15 @@ VALIDATION_SHARE, MIN_VALIDATION, MAX_VALIDATION = 0.05, 50, 2000
 SETTLING_STEPS = 200  # Even at a model's own learning rate, its first steps can overshoot.
 
 
+@cache
+def _graphed(loss_terms: Callable[..., dict[str, Tensor]]) -> Callable[..., dict[str, Tensor]]:
+    return torch.compile(loss_terms, mode="reduce-overhead", dynamic=False)
+
+
 class NeuralModel(Model, LightningModule):
+    # Whether every step runs the same operations, whatever the batch, the weights and the epoch.
+    has_one_graph: ClassVar[bool] = True
+
     @abstractmethod
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
         """The named parts of the loss, each a scalar summed over the batch."""
@@ -65,7 +75,9 @@ class NeuralModel(Model, LightningModule):
         batch_size = min(self.batch_size, counts.shape[0])
         if batch_size < 2 * job.n_processes:
             raise InputError(f"A batch of {batch_size} documents is too small for these devices.")
-        train(self, CountsDataModule(counts, batch_size, job.seed, validation), self.n_epochs, job)
+        self._wants_graphs = job.cuda_graphs and self.has_one_graph
+        data = CountsDataModule(counts, batch_size, job.seed, validation, self._wants_graphs)
+        train(self, data, self.n_epochs, job)
         self.best.hand_back(self)
         mean_length = counts.sum(dtype=np.float64) / counts.shape[0]
         has_settled = len(self.history) * (counts.shape[0] // batch_size) >= SETTLING_STEPS
@@ -94,10 +106,13 @@ class NeuralModel(Model, LightningModule):
         self._start = perf_counter()
 
     def training_step(self, batch: Batch, batch_index: int) -> Tensor:
-        named = self.loss_terms(batch)
+        is_graphed = self._wants_graphs and not batch.counts.is_cpu
+        named = (
+            _graphed(type(self).loss_terms)(self, batch) if is_graphed else self.loss_terms(batch)
+        )
         terms = torch.stack(list(named.values()))
         if self.global_step == 0:
-            self._untrained_loss = float(terms.detach().sum() / batch.counts.sum())
+            self._untrained_loss = terms.detach().sum() / batch.counts.sum()
         # `self.log` costs as much as a small model's step, so terms are logged once an epoch.
         self._names = list(named)
         self._steps.append(terms.detach())
@@ -116,6 +131,7 @@ class NeuralModel(Model, LightningModule):
         self._report(self._validated)
 
     def on_train_epoch_end(self) -> None:
+        self._untrained_loss = float(self._untrained_loss)  # In a step, a GPU would be waited for.
         terms = self._per_document(self._names, torch.stack(self._steps).sum(0), self._n_documents)
         self.refuse_non_finite([name for name in self._names if not math.isfinite(terms[name])])
         seconds = self._seconds if self._validated else perf_counter() - self._start
@@ -165,6 +181,7 @@ class NeuralModel(Model, LightningModule):
 
     def on_train_end(self) -> None:
         self.check_weights()
+        self._steps = []  # They are on the device, which the module is about to leave.
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.check_weights()

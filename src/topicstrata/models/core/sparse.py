@@ -1,6 +1,7 @@
 """Products and likelihoods that touch only the words that a document has.
 
-The CPU runs compiled loops. Other devices run the dense formula that the loops stand for.
+The CPU runs compiled loops. A GPU runs the dense formula that the loops stand for, which takes the
+fewest launches, and torch's own sparse operations where the dense matrix would be too large.
 """
 
 from typing import Any
@@ -14,18 +15,17 @@ from topicstrata.data.batch import Batch
 from topicstrata.models.core import kernels
 
 CACHED_ENTRIES, MOST_BLOCKS = 2**17, 8  # Per block of words, and per thread.
+MOST_DENSE_CELLS = 2**25  # 128 MiB, of which a step holds several.
 
 
 def sparse_product(batch: Batch, by_word: Tensor) -> Tensor:
     """X · by_word: (n_words, k) → (n_documents, k)."""
-    if by_word.is_cpu:
-        return _Product.apply(batch, by_word)
-    return batch.dense @ by_word
+    return batch.dense @ by_word if _goes_dense(batch) else _Product.apply(batch, by_word)
 
 
 def log_likelihood(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> Tensor:
     """Σ x log(θφ) over the batch, for θ (n_documents, n_topics) and φᵀ (n_words, n_topics)."""
-    if doc_topic.is_cpu:
+    if not _goes_dense(batch):
         return _LogLikelihood.apply(batch, doc_topic, word_topic)
     return (batch.dense * (doc_topic @ word_topic.T + kernels.PROBABILITY_FLOOR).log()).sum()
 
@@ -46,13 +46,30 @@ def expected_counts(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> Tens
 def transposed_product(batch: Batch, by_document: Tensor) -> Tensor:
     """Xᵀ · by_document: (n_documents, k) → (n_words, k). It has no gradient."""
     if not by_document.is_cpu:
-        return batch.dense.T @ by_document
+        return sparse_product(batch.transposed(), by_document.detach())
     assert len(by_document) == len(batch)
     out = by_document.new_empty(batch.n_words, by_document.shape[1])
     # Each block searches every document, so there are no more than the threads and the cache ask.
     n_blocks = torch.get_num_threads() * min(1 + out.numel() // CACHED_ENTRIES, MOST_BLOCKS)
     kernels.transposed_product(batch.offsets, batch.words, batch.counts, by_document, n_blocks, out)
     return out
+
+
+def _goes_dense(batch: Batch) -> bool:
+    return not batch.counts.is_cpu and len(batch) * batch.n_words <= MOST_DENSE_CELLS
+
+
+def _mixture(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> tuple[Tensor, Tensor]:
+    """p = θφ at each entry, and ∂(Σ x log p)/∂θ."""
+    if doc_topic.is_cpu:
+        p, slope = torch.empty_like(batch.counts), doc_topic.new_empty(doc_topic.shape)
+        kernels.mixture(batch.offsets, batch.words, batch.counts, doc_topic, word_topic, p, slope)
+        return p, slope
+    n_at_once = MOST_DENSE_CELLS // doc_topic.shape[1] + 1
+    parts = zip(batch.documents.split(n_at_once), batch.words.split(n_at_once), strict=True)
+    p = torch.cat([(doc_topic[rows] * word_topic[words]).sum(1) for rows, words in parts])
+    p += kernels.PROBABILITY_FLOOR
+    return p, sparse_product(batch.with_counts(batch.counts / p), word_topic)
 
 
 class _Product(Function):
@@ -78,8 +95,7 @@ class _LogLikelihood(Function):
     def forward(ctx: Any, batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> Tensor:
         assert doc_topic.shape == (len(batch), word_topic.shape[1])
         assert len(word_topic) == batch.n_words
-        p, slope = torch.empty_like(batch.counts), doc_topic.new_empty(doc_topic.shape)
-        kernels.mixture(batch.offsets, batch.words, batch.counts, doc_topic, word_topic, p, slope)
+        p, slope = _mixture(batch, doc_topic, word_topic)
         ctx.batch = batch
         ctx.save_for_backward(doc_topic, p, slope)
         return (batch.counts * p.log()).sum()
