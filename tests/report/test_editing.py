@@ -18,7 +18,7 @@ from tests.report.pages import (
 )
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
-from topicstrata.taxonomy import summary
+from topicstrata.taxonomy import page_rows
 from topicstrata.taxonomy.edit_files import read_edits
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -86,6 +86,25 @@ def test_other_views_follow_an_edit_made_by_touch(visit, html, taxonomy, results
     expect(page.locator("#topic")).to_contain_text(f"{counts['L2-0']} documents")
 
 
+@pytest.mark.parametrize("most_rows, depth", [(1199, 2), (100, 1)])
+def test_documents_that_share_a_row_count_alike(
+    visit, taxonomy, results, monkeypatch, most_rows, depth
+):
+    results = replace(results, groups={"rating": results.groups["rating"]})
+    monkeypatch.setattr(page_rows, "MOST_RANKED", 0)
+    views = [f"#view={view}&topic=L2-0" for view in ("groups", "trends", "quality")]
+
+    def read():
+        html = html_of(taxonomy, results)
+        return [visit(html, view).locator("body").inner_text() for view in views]
+
+    whole = read()
+    monkeypatch.setattr(page_rows, "MOST_ROWS", most_rows)
+    documents = page_rows.PageRows(taxonomy, results).documents()
+    assert documents["weights"] and documents["depth"] == depth
+    assert read() == whole
+
+
 def test_edits_of_another_run_or_state_are_refused(visit, html, taxonomy, results):
     page, drop = visit(html), [{"drop": "L2-3"}]
     open_edits(page, made_up_taxonomy([3], 50, seed=1).state, drop)
@@ -103,7 +122,7 @@ def test_edits_of_another_run_or_state_are_refused(visit, html, taxonomy, result
 
 
 def test_counts_say_about_once_a_list_of_leaves_runs_out(visit, taxonomy, results, monkeypatch):
-    monkeypatch.setattr(summary, "MOST_RANKED", 0)
+    monkeypatch.setattr(page_rows, "MOST_RANKED", 0)
     page = visit(html_of(taxonomy, results))
     edit(page, "L2-0", "Drop")
     expect(page.locator(".size").first).not_to_contain_text("about")

@@ -6,6 +6,7 @@ from tests.commands import topicstrata
 from tests.reviews import reviews
 
 QUICK = "--topics", "2,6", "--epochs", "30"
+COLUMNS = "--label-column", "label", "--label-column", "rating", "--date-column", "date"
 
 
 @pytest.fixture(scope="package")
@@ -15,8 +16,7 @@ def fitted_once(tmp_path_factory):
     rows.loc[3, "review"] = "?"
     rows.loc[4, "review"] = '=HYPERLINK("x") ' + rows["review"][4]
     rows.to_csv(folder / "reviews.csv", index=False)
-    columns = "--label-column", "label", "--label-column", "rating", "--date-column", "date"
-    topicstrata("fit", folder / "reviews.csv", "--out", folder / "run", *columns, *QUICK)
+    topicstrata("fit", folder / "reviews.csv", "--out", folder / "run", *COLUMNS, *QUICK)
     return folder
 
 

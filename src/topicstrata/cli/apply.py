@@ -1,7 +1,7 @@
 """The `apply` command. It holds one batch of documents at a time."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +9,14 @@ import polars as pl
 
 from topicstrata.data.readers.documents import Documents
 from topicstrata.fitting.inference import survey
-from topicstrata.fitting.inputs import batches_to_apply
+from topicstrata.fitting.inputs import Texts, batches_to_apply
 from topicstrata.fitting.storage import loading
 from topicstrata.runs import screens
-from topicstrata.runs.exports import check_target, write_tables
+from topicstrata.runs.exports import check_room, check_target, is_workbook, write_tables
 from topicstrata.runs.folder import RunFolder
 from topicstrata.runs.origin import Origin
 from topicstrata.runs.run import Run, finished_taxonomy
+from topicstrata.support.spool import Spool
 from topicstrata.support.terminal import say
 from topicstrata.taxonomy.placement import census, place, sides_of
 from topicstrata.taxonomy.tables import NOTES, document_table
@@ -30,10 +31,13 @@ def apply(options: Namespace) -> None:
     check_target(options.out, options.overwrite, folder, inputs)
     with loading(folder.model):
         taxonomy.fitted.module  # noqa: B018
+    batches: Iterable[Texts] = documents.batches()
+    if is_workbook(options.out):  # Too many are refused before any is placed.
+        batches = Spool(_with_room(batches, options.out))
     counts, notes = np.zeros(len(taxonomy.topics), np.int64), np.zeros(len(NOTES), np.int64)
 
     def tables() -> Iterator[pl.DataFrame]:
-        for corpus in batches_to_apply(documents, taxonomy.fitted, options.document_vectors):
+        for corpus in batches_to_apply(batches, taxonomy.fitted, options.document_vectors):
             places = survey(taxonomy.fitted, corpus).places
             placed = place(taxonomy, places, sides_of(taxonomy, corpus.counts))
             table = document_table(taxonomy, corpus.ids, places, placed)
@@ -48,6 +52,13 @@ def apply(options: Namespace) -> None:
         screens.show_drift(taxonomy, before, counts)
     screens.show_notes(notes, documents.noted.n_rows)
     say(f"Wrote {documents.noted.n_rows:,} rows to {options.out}")
+
+
+def _with_room(batches: Iterable[Texts], out: Path) -> Iterator[Texts]:
+    n_documents = 0
+    for ids, texts in batches:
+        check_room(out, n_documents := n_documents + len(ids))
+        yield ids, texts
 
 
 def _counts_in_the_fit(taxonomy: Taxonomy, folder: RunFolder) -> np.ndarray | None:

@@ -46,11 +46,11 @@ def fit(options: Namespace) -> None:
         screens.show_input(documents.account(), corpus)
         training.publish(run := training.learn())
     assert run.results is not None
-    screens.show_top(run.taxonomy, placed := run.results.placement(run.taxonomy))
+    screens.show_top(run.taxonomy, placed := run.placed)
     screens.show_notes(notes(run.taxonomy, run.results.places, placed).value_counts(), len(corpus))
     if model_class(plan.model).takes_document_vectors:
         _advise_encoder(corpus)
-    screens.show_next_steps(folder.path, run.taxonomy.topics[0].id)
+    screens.show_next_steps(folder.path, run.taxonomy.topics[0].id, len(corpus))
 
 
 def _estimator(options: Namespace) -> TopicModel:

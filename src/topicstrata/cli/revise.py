@@ -57,5 +57,5 @@ def export(options: Namespace) -> None:
     documents = (editor := Editor(run, options.source)).documents
     check_target(options.out, options.overwrite, folder, documents.files())
     run = editor.showing(run.taxonomy)
-    for sentence in export_run(run, documents.table(), options.out, options.topic, options.period):
+    for sentence in export_run(run, documents.tables(), options.out, options.topic, options.period):
         say(sentence)

@@ -11,6 +11,8 @@ from scipy import sparse
 
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
+from topicstrata.support.arrays import at_most, spans
+from topicstrata.support.spool import Column
 
 ROWS_PER_CHUNK = 8192
 EXCERPT_LENGTH = 500
@@ -35,8 +37,7 @@ def as_counts(matrix: Any, n_words: int) -> sparse.csr_array:
 
 def chunks(counts: sparse.csr_array) -> Iterator[sparse.csr_array]:
     """Runs of rows, so that work on a large corpus needs little memory. Always at least one."""
-    for start in range(0, max(counts.shape[0], 1), ROWS_PER_CHUNK):
-        yield counts[start : start + ROWS_PER_CHUNK]
+    return (counts[rows] for rows in spans(counts.shape[0], ROWS_PER_CHUNK))
 
 
 def random_share(n_documents: int, share: float, seed: int = 0) -> np.ndarray:
@@ -66,6 +67,8 @@ class Corpus:
         (n_documents, width) float32 unit rows, from an encoder or from the user.
     repeats
         The part of `counts` that is in lines which many documents repeat.
+    most_learned
+        A model learns from no more documents than this, drawn at random.
     word_vectors
         (n_words, width) pretrained vectors that came with the corpus.
     is_benchmark
@@ -76,15 +79,16 @@ class Corpus:
 
     counts: sparse.csr_array
     vocabulary: list[str]
-    ids: np.ndarray
+    ids: Column
     held_out: np.ndarray
     labels: np.ndarray | None = None
     dates: np.ndarray | None = None
-    excerpts: np.ndarray | None = None
+    excerpts: Column | None = None
     groups: dict[str, np.ndarray] = field(default_factory=dict)
     unknown: np.ndarray | None = None
     document_vectors: np.ndarray | None = None
     repeats: sparse.csr_array | None = None
+    most_learned: int | None = None
     name: str = "corpus"
     held_out_name: str = "test"
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
@@ -112,8 +116,7 @@ class Corpus:
         return replace(self, groups=groups, **{x: getattr(self, x)[rows] for x in present})
 
     def chunks(self) -> Iterator[Self]:
-        for start in range(0, max(len(self), 1), ROWS_PER_CHUNK):
-            yield self.select(slice(start, start + ROWS_PER_CHUNK))
+        return map(self.select, spans(len(self), ROWS_PER_CHUNK))
 
     @property
     def train(self) -> Self:
@@ -131,12 +134,13 @@ class Corpus:
         return self.has_words | self.document_vectors.any(1)
 
     def for_fitting(self) -> Self:
-        return self.select(~self.held_out & self.has_words)
+        return self.select(at_most(~self.held_out & self.has_words, self.most_learned))
 
     def without_repeats(self) -> Self:
         if self.repeats is None:
             return self
-        counts = as_counts(self.counts - self.repeats, len(self.vocabulary))
+        counts = self.counts - self.repeats
+        counts.sort_indices()
         return replace(self, counts=counts, repeats=None)
 
     def for_tuning(self, share: float) -> Self:

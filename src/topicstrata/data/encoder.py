@@ -24,6 +24,8 @@ MAX_TOKENS = 192
 TOKENS_PER_BATCH = {"cpu": 1024}  # So that a layer's activations stay in the processor's cache.
 TOKENS_PER_GPU_BATCH = 32_768
 TEXTS_PER_STEP = 8192  # Each step is sorted by length, and is kept if a later one is interrupted.
+PROBES = ["The parcel came two weeks late.", "How do I sort a list of 3 dates?", "Très bien, 谢谢"]
+MOST_DRIFT = 0.05  # Of a probe's unit vector. bfloat16 moves one by about 0.01.
 
 
 class Encoder:
@@ -33,7 +35,7 @@ class Encoder:
         self.name = str(name)
 
     def documents(self, texts: Iterable[str], verbose: bool = False) -> np.ndarray:
-        """(n_documents, width) float32 unit rows. No passage is ever encoded twice."""
+        """(n_documents, width) float32 unit rows, or zeros for a blank. None is encoded twice."""
         row_of: dict[str, int] = {}
         rows = [
             row_of.setdefault(passage(read or text), len(row_of))
@@ -57,6 +59,7 @@ class Encoder:
                 new = [(_key(passages[row]), vectors[row].tobytes()) for row in batch]
                 with cache:
                     cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new)
+        vectors[[not text.strip() for text in passages]] = 0
         return vectors[rows]
 
     def phrases(self, phrases: list[str]) -> np.ndarray:
@@ -66,9 +69,20 @@ class Encoder:
             vectors[batch] = self._encode([phrases[row] for row in batch])
         return vectors
 
-    @cached_property
+    @property
     def width(self) -> int:
-        return self._encode(["a"]).shape[1]
+        return len(self.signature[0])
+
+    @cached_property
+    def signature(self) -> list[list[float]]:
+        """The vectors of fixed texts. Unlike a digest, they are near alike on every machine."""
+        return self._encode(PROBES).astype(float).round(4).tolist()
+
+    def is_still(self, width: int, signature: list[list[float]] | None) -> bool:
+        """Whether this is the encoder that once had them. A model may have kept only the width."""
+        if width != self.width or signature is None:
+            return width == self.width
+        return np.linalg.norm(np.subtract(signature, self.signature), axis=1).max() < MOST_DRIFT
 
     @cached_property
     def fingerprint(self) -> str:
@@ -138,8 +152,10 @@ def _whole_words(piece: str, is_first: bool) -> str:
     return piece if len(words) < 8 else " ".join(words[0 if is_first else 1 : -1])
 
 
-def read_vectors(source: Any, n_rows: int, width: int | None = None) -> np.ndarray:
-    """Check an array or a .npy file, and return it as (n_rows, width) float32 unit rows."""
+def read_vectors(
+    source: Any, n_rows: int, width: int | None = None, rows: slice = slice(0, None)
+) -> np.ndarray:
+    """Check an array or a .npy file, and return these of its rows, as float32 of unit length."""
     is_file = isinstance(source, str | Path)
     what = f"The document vectors in {source}" if is_file else "The document vectors"
     try:
@@ -165,12 +181,12 @@ def read_vectors(source: Any, n_rows: int, width: int | None = None) -> np.ndarr
             f"{what} have {vectors.shape[1]} columns, but the model was fitted to vectors of "
             f"{width}. Make them with the same encoder."
         )
-    vectors = vectors.astype(np.float32)
-    if len(bad := np.flatnonzero(~np.isfinite(vectors).all(1))):
-        raise InputError(f"{what} must be finite, and row {bad[0] + 1:,} is not.")
-    if n_rows and not vectors.any():
+    chosen = vectors[rows].astype(np.float32)
+    if len(bad := np.flatnonzero(~np.isfinite(chosen).all(1))):
+        raise InputError(f"{what} must be finite, and row {rows.start + bad[0] + 1:,} is not.")
+    if n_rows and not chosen.any() and not vectors.any():
         raise InputError(f"{what} are all zero. Check how they were made.")
-    return unit_rows(vectors)
+    return unit_rows(chosen)
 
 
 def _has_layers(model: Any) -> bool:

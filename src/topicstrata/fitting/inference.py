@@ -11,6 +11,10 @@ from topicstrata.data.corpus import Corpus
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.places import NO_CLUSTERS, Places
 from topicstrata.models.core.base import arrays
+from topicstrata.support.arrays import at_most, joined
+from topicstrata.support.progress import reported
+
+MOST_CLASSIFIED = 200_000  # Documents. Each takes four bytes a leaf.
 
 
 class Survey(NamedTuple):
@@ -19,33 +23,34 @@ class Survey(NamedTuple):
     places: Places
     prevalence: list[np.ndarray]  # Per level, the mean shares of the documents not held out.
     strongest: np.ndarray  # (n_documents, n_levels): each level's own best topic, path or no path.
-    leaf_shares: np.ndarray | None  # (n_documents, n_leaves), if a classifier is to be scored.
+    classified: np.ndarray  # (n_documents,) mask of those for a classifier to learn and be scored.
+    leaf_shares: np.ndarray  # (n_classified, n_leaves)
 
 
 def survey(fitted: Fitted, corpus: Corpus) -> Survey:
-    n_kept = Places.n_kept(len(corpus))
+    n_kept, paths = Places.n_kept(len(corpus)), fitted.hierarchy.paths
     is_classified = corpus.labels is not None and corpus.held_out.any()
-    places, strongest, leaves = [], [], []
+    classified = at_most(np.full(len(corpus), is_classified), MOST_CLASSIFIED)
     sums = [np.zeros(size) for size in fitted.hierarchy.sizes]
-    for chunk in corpus.chunks():
-        known = chunk.is_readable
-        levels, batch = _shares(fitted, chunk)
-        clusters, fit = _verdicts(fitted, chunk, batch, levels[-1])
-        strongest.append(np.stack([level.argmax(1) for level in levels], 1).astype(np.int16))
-        # Models of format 1 promised each level's own best topic.
-        path = (
-            strongest[-1] if fitted.version == 1 else fitted.hierarchy.paths[levels[-1].argmax(1)]
-        )
-        places.append(Places.of(levels, path, known, clusters, fit, n_kept))
-        for total, level in zip(sums, levels, strict=True):
-            total += level[known & ~chunk.held_out].sum(0, dtype=np.float64)
-        leaves += [levels[-1]] if is_classified else []
-    return Survey(
-        Places.joined(places),
-        [total / max(total.sum(), 1e-30) for total in sums],
-        np.concatenate(strongest),
-        np.concatenate(leaves) if leaves else None,
-    )
+
+    def parts() -> Iterator[tuple[np.ndarray, ...]]:
+        start = 0
+        for chunk in reported(corpus.chunks(), "Placing", len(corpus)):
+            known = chunk.is_readable
+            levels, batch = _shares(fitted, chunk)
+            clusters, fit = _verdicts(fitted, chunk, batch, levels[-1])
+            strongest = np.stack([level.argmax(1) for level in levels], 1).astype(np.int16)
+            # Models of format 1 promised each level's own best topic.
+            path = strongest if fitted.version == 1 else paths[strongest[:, -1]]
+            places = Places.of(levels, path, known, clusters, fit, n_kept)
+            for total, level in zip(sums, levels, strict=True):
+                total += _rows(level, known & ~chunk.held_out).sum(0, dtype=np.float64)
+            leaves = levels[-1][classified[start : (start := start + len(chunk))]]
+            yield strongest, leaves, *vars(places).values()
+
+    strongest, leaves, *places = joined(parts())
+    prevalence = [total / max(total.sum(), 1e-30) for total in sums]
+    return Survey(Places(*places), prevalence, strongest, classified, leaves)
 
 
 def share_chunks(fitted: Fitted, corpus: Corpus) -> Iterator[tuple[Corpus, list[np.ndarray]]]:
@@ -60,6 +65,8 @@ def _shares(fitted: Fitted, chunk: Corpus) -> tuple[list[np.ndarray], Batch]:
     known = chunk.is_readable
     readable = chunk.select(known)
     batch = Batch.of(readable.counts, readable.document_vectors)
+    if len(batch) and known.all():
+        return arrays(fitted.module.doc_topic(batch)), batch
     levels = [np.full((len(chunk), size), 1 / size, np.float32) for size in fitted.hierarchy.sizes]
     if len(batch):
         for level, shares in zip(levels, arrays(fitted.module.doc_topic(batch)), strict=True):
@@ -80,7 +87,12 @@ def _verdicts(
         if fitted.module.has_clusters:
             clusters[known] = fitted.module.clusters(batch).argmax(1).numpy()
         unknown = np.zeros(len(batch)) if chunk.unknown is None else chunk.unknown[known]
-        evidence = torch.from_numpy(leaf_shares[known]), torch.tensor(unknown, dtype=torch.float32)
+        shares = torch.from_numpy(_rows(leaf_shares, known))
+        evidence = shares, torch.tensor(unknown, dtype=torch.float32)
         if (found := fitted.module.familiarity(batch, *evidence)) is not None:
             fit[known] = found.numpy()
     return clusters, fit
+
+
+def _rows(array: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return array if mask.all() else array[mask]

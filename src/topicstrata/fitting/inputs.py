@@ -10,17 +10,19 @@ from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.encoder import Encoder, read_vectors
-from topicstrata.data.readers.documents import Documents
 from topicstrata.data.text.preparation import prepare
 from topicstrata.data.text.settings import TextSettings
-from topicstrata.data.text.stream import well_formed
 from topicstrata.errors import InputError
 from topicstrata.fitting.counting import counted_for, described, repeatable, with_excerpts
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.models.core.settings import unusual
+from topicstrata.support.spool import Spool
 
 if TYPE_CHECKING:  # Applying a model does not wait for what fits one.
     from topicstrata.fitting.plan import Plan
+
+SIGNATURE = "encoder_signature"  # In a fitted model's identity.
+Texts = tuple[list[str], list[str]]  # Some documents' ids and texts.
 
 
 def to_fit(
@@ -47,24 +49,41 @@ def to_apply(
 ) -> Corpus:
     X, width, encoder = repeatable(X), fitted.document_width, fitted.parameters.get("encoder")
     corpus = with_excerpts(counted_for(X, fitted), X) if excerpts else counted_for(X, fitted)
-    is_given = vectors is not None or corpus.document_vectors is not None
+    _check_vectors_suit(fitted, vectors is not None or corpus.document_vectors is not None)
+    return _with_vectors(corpus, X, encoder, vectors, width, verbose)
+
+
+def batches_to_apply(batches: Iterable[Texts], fitted: Fitted, vectors: Any) -> Iterator[Corpus]:
+    """The user's own vectors must be as many as the documents, so those are counted first."""
+    if vectors is None:
+        for ids, texts in batches:
+            yield replace(to_apply(texts, fitted, verbose=True), ids=np.array(ids, object))
+        return
+    _check_vectors_suit(fitted, is_given=True)
+    batches, start = Spool(batches), 0
+    n_rows = sum(len(ids) for ids, _ in batches)
+    for ids, texts in batches:
+        rows = slice(start, start := start + len(ids))
+        own = read_vectors(vectors, n_rows, fitted.document_width, rows)
+        yield replace(counted_for(texts, fitted), ids=np.array(ids, object), document_vectors=own)
+
+
+def _check_vectors_suit(fitted: Fitted, is_given: bool) -> None:
+    width = fitted.document_width
     if is_given and not width:
         raise InputError("This model was fitted to words alone, so it takes no document vectors.")
-    if width and not is_given and not encoder:
+    if is_given or not width:
+        return
+    if not (name := fitted.parameters.get("encoder")):
         raise InputError(
             f"This model was fitted with document vectors of width {width}. Give those of these "
             "documents, with --document-vectors or document_vectors=."
         )
-    return _with_vectors(corpus, X, encoder, vectors, width, verbose)
-
-
-def batches_to_apply(documents: Documents, fitted: Fitted, vectors: Any) -> Iterator[Corpus]:
-    """The user's own vectors are held whole, so with them there is one batch."""
-    if vectors is not None:
-        yield to_apply(documents, fitted, vectors)
-        return
-    for ids, texts in documents.batches():
-        yield replace(to_apply(texts, fitted, verbose=True), ids=np.array(ids, object))
+    if not encoder_named(name).is_still(width, fitted.identity.get(SIGNATURE)):
+        raise InputError(
+            f"{name} is no longer the encoder that this model was fitted with. "
+            "Put the earlier version back, or fit again."
+        )
 
 
 @lru_cache(maxsize=1)  # Loading takes a second, which each call of `transform` would repeat.
@@ -80,9 +99,6 @@ def _with_vectors(
         if isinstance(X, Corpus) or sparse.issparse(X):
             raise InputError("An encoder reads texts, and these documents are only counts.")
         vectors = encoder_named(encoder).documents(X, verbose)
-        vectors[[not well_formed(text).strip() for text in X]] = 0
-        if width and vectors.shape[1] != width:
-            raise InputError(f"{encoder} is no longer the encoder that this model was fitted with.")
     elif vectors is not None:
         vectors = read_vectors(vectors, len(corpus), width)
     return corpus if vectors is None else replace(corpus, document_vectors=vectors)

@@ -1,7 +1,6 @@
 """Where documents lie among a model's own topics: enough to follow any edit without the model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -47,9 +46,8 @@ class Places:
             fit,
         )
 
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(x, f.name) for x in parts]) for f in fields(cls)))
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
 
     def __len__(self) -> int:
         return len(self.ranked)
@@ -71,7 +69,9 @@ def _best_columns(shares: np.ndarray, n: int) -> np.ndarray:
     >>> _best_columns(np.array([[0.2, 0.5, 0.2, 0.1]], "f4"), 3)
     array([[1, 0, 2]])
     """
-    # Non-negative floats order as their bits do, which leaves room for the column beside them.
-    keys = (-shares.view(np.int32).astype(np.int64) << 16) + np.arange(shares.shape[1])
-    keys.sort(1)
-    return keys[:, :n] & 0xFFFF
+    left, rows = shares.copy(), np.arange(len(shares))
+    best = np.empty((len(shares), min(n, shares.shape[1])), np.intp)
+    for column in best.T:
+        column[:] = left.argmax(1)
+        left[rows, column] = -1
+    return best

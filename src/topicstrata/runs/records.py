@@ -1,15 +1,21 @@
 """A run's `Results` on disk: one row a document in Parquet, and the rest in JSON."""
 
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile, ParquetWriter
 
 from topicstrata.errors import InputError
 from topicstrata.fitting.places import NO_CLUSTERS, Places
+from topicstrata.support.arrays import joined, spans
 from topicstrata.support.files import read_json, write_json
+from topicstrata.support.progress import reported
+from topicstrata.support.spool import Column, Strings, StringsBuilder
 from topicstrata.taxonomy.results import Quote, Results
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -20,14 +26,14 @@ AS_THEY_ARE = "period", "coherence", "group_shares"
 
 
 def write(folder: Path, taxonomy: Taxonomy, results: Results, page: dict[str, Any]) -> None:
-    columns = {
-        **vars(results.places),
-        "id": _texts(results.ids),
-        **{SIDE + name: side for name, side in results.sides.items()},
-        **{GROUP + name: _texts(labels) for name, labels in results.groups.items()},
-        **({} if results.dates is None else {"date": results.dates.astype("datetime64[ms]")}),
-    }
-    pl.DataFrame(columns).write_parquet(folder / DOCUMENTS, compression="lz4", statistics=False)
+    parts = reported(
+        (_table(results, x) for x in spans(len(results.ids))), "Saving", len(results.ids)
+    )
+    schema = _table(results, slice(0)).schema
+    options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+    with (folder / DOCUMENTS).open("wb") as file, ParquetWriter(file, schema, **options) as writer:
+        for part in parts:
+            writer.write_table(part)
     description = {"format_version": FORMAT_VERSION, "fit": taxonomy.origin, "page": page}
     described = {name: getattr(results, name) for name in (*AS_THEY_ARE, "quotes")}
     write_json(folder / DESCRIPTION, description | described)
@@ -47,18 +53,18 @@ def read(folder: Path, taxonomy: Taxonomy) -> tuple[Results, dict[str, Any]]:
             raise InputError(f"A newer topicstrata wrote {folder}. Upgrade to open it.")
         if description["fit"] != taxonomy.origin:
             raise InputError(f"The model in {folder} is not the one that gave its results.")
-        table = pl.read_parquet((folder / DOCUMENTS).read_bytes())
+        ids, table = _columns(folder / DOCUMENTS)
         results = Results(
-            Places(*(table[field.name].to_numpy() for field in fields(Places))),
-            table["id"].to_numpy(),
+            Places(*(table[field.name] for field in fields(Places))),
+            ids,
             _prefixed(table, SIDE),
             _prefixed(table, GROUP),
-            table["date"].to_numpy() if "date" in table.columns else None,
+            table.get("date"),
             quotes=[Quote(*quote) for quote in description["quotes"]],
             **{name: description[name] for name in AS_THEY_ARE} | known,
         )
         return results, description["page"]
-    except (LookupError, TypeError, pl.exceptions.PolarsError) as error:
+    except (LookupError, TypeError, pl.exceptions.PolarsError, pa.ArrowException) as error:
         raise InputError(f"The results in {folder} are damaged ({error!r}). Fit again.") from error
 
 
@@ -101,9 +107,42 @@ def _format_1(
     return results, {"layout": {}, "excerpts": not were_removed, "state": state}
 
 
-def _texts(values: np.ndarray) -> pl.Series:
+def _table(results: Results, rows: slice) -> pa.Table:
+    columns = {
+        **vars(results.places[rows]),
+        "id": _texts(results.ids[rows]),
+        **{SIDE + name: side[rows] for name, side in results.sides.items()},
+        **{GROUP + name: _texts(labels[rows]) for name, labels in results.groups.items()},
+    }
+    if results.dates is not None:
+        columns["date"] = results.dates[rows].astype("datetime64[ms]")
+    return pl.DataFrame(columns).to_arrow()
+
+
+def _columns(path: Path) -> tuple[Strings, dict[str, np.ndarray]]:
+    """The ids, and the other columns by name."""
+    ids, shared = StringsBuilder(), dict[str, str]()
+    with path.open("rb") as file:
+        stored = ParquetFile(file, pre_buffer=False)
+        names = stored.schema_arrow.names
+        groups: dict[str, list[str]] = {name: [] for name in names if name.startswith(GROUP)}
+        numbers = [name for name in names if name not in ("id", *groups)]
+
+        def parts() -> Iterator[list[np.ndarray]]:
+            for batch in stored.iter_batches():
+                part = pl.DataFrame(batch)
+                ids.extend(part["id"].fill_null("").to_list())
+                for name, labels in groups.items():  # Equal labels share one string.
+                    labels += map(shared.setdefault, cells := part[name].to_list(), cells)
+                yield [part[name].to_numpy() for name in numbers]
+
+        columns = dict(zip(numbers, joined(parts()), strict=True))
+    return ids.finish(), columns | {name: np.array(x, object) for name, x in groups.items()}
+
+
+def _texts(values: Column) -> pl.Series:
     return pl.Series(values.tolist(), strict=False).cast(pl.String)
 
 
-def _prefixed(table: pl.DataFrame, prefix: str) -> dict[str, np.ndarray]:
-    return {x.name.removeprefix(prefix): x.to_numpy() for x in table if x.name.startswith(prefix)}
+def _prefixed(table: dict[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): x for name, x in table.items() if name.startswith(prefix)}

@@ -14,8 +14,11 @@ from topicstrata.report.explorer import Explorer
 from topicstrata.runs import records
 from topicstrata.runs.folder import TABLES, RunFolder
 from topicstrata.runs.origin import Origin
+from topicstrata.support.arrays import spans
 from topicstrata.support.files import write_json
+from topicstrata.support.progress import reported
 from topicstrata.support.spreadsheet import write_csv
+from topicstrata.taxonomy.placement import Placement
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.summary import lay_out, summarize
 from topicstrata.taxonomy.tables import document_table, topic_table
@@ -90,6 +93,17 @@ class Run:
             return self.results
         return self.results.without_excerpts()
 
+    @property
+    def placed(self) -> Placement:
+        assert self.results is not None
+        return self.results.placement(self.taxonomy)
+
+    def table(self, rows: slice) -> pl.DataFrame:
+        """These rows of `documents.csv`."""
+        assert self.results is not None
+        own = self.results.ids[rows], self.results.places[rows], self.placed.of_rows(rows)
+        return pl.from_pandas(document_table(self.taxonomy, *own))
+
     def write(self, folder: Path, figures: Sequence[str] = ()) -> None:
         """The page, the figures in these formats, the records, and the tables if they are stale."""
         summary = summarize(self.taxonomy, self.shown, self.layout)
@@ -109,13 +123,11 @@ class Run:
         if self.origin:
             write_json(folder / "input.json", asdict(self.origin))
         if self.tabled != self.taxonomy.state:
-            placed = results.placement(self.taxonomy)
-            tables = (
-                topic_table(self.taxonomy, counts=placed.counts(len(self.taxonomy.topics))),
-                document_table(self.taxonomy, results.ids, results.places, placed),
-            )
-            for table, name in zip(tables, TABLES, strict=True):
-                write_csv([pl.from_pandas(table)], folder / name)
+            counts, n_rows = self.placed.counts(len(self.taxonomy.topics)), len(results.ids)
+            topics = [pl.from_pandas(topic_table(self.taxonomy, counts=counts))]
+            documents = reported(map(self.table, spans(n_rows)), "Writing", n_rows)
+            for parts, name in zip((topics, documents), TABLES, strict=True):
+                write_csv(parts, folder / name)
 
     def publish(self, folder: RunFolder, model: bool, figures: str | None = None) -> None:
         """Replace what the held folder shows, with any figures that it has."""

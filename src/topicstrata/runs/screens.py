@@ -10,6 +10,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from topicstrata.data.corpus import Corpus
+from topicstrata.support.spreadsheet import MAX_DOCUMENTS
 from topicstrata.support.terminal import plain, say
 from topicstrata.taxonomy.drift import changed
 from topicstrata.taxonomy.edits import Topic
@@ -96,12 +97,15 @@ def show_whole_tree(taxonomy: Taxonomy) -> None:
     Console().print(nodes[""], "")
 
 
-def show_next_steps(folder: Path, example: str) -> None:
+def show_next_steps(folder: Path, example: str, n_documents: int) -> None:
     run = shlex.quote(str(folder))
     say(f"Saved in {folder}. Next:")
     say(f"  Browse and correct   open {folder / 'report.html'}")
     say(f'  Rename or merge      topicstrata edit {run} --rename {example} "Your name"')
-    say(f"  Make a workbook      topicstrata export {run} --out themes.xlsx")
+    if n_documents <= MAX_DOCUMENTS:
+        say(f"  Make a workbook      topicstrata export {run} --out themes.xlsx")
+    else:
+        say(f"  Export the texts     topicstrata export {run} --out themes.csv")
     say(f"  Sort new texts       topicstrata apply {run} NEW.csv --out topics.csv")
 
 

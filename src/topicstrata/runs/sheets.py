@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from topicstrata.support.workbook import Column, Sheet, Workbook, number
 from topicstrata.taxonomy.placement import Placement
@@ -67,7 +68,8 @@ class TreeSheets:
 
     def by_label(self, column: str, labels: np.ndarray) -> None:
         """Numbers are in their own order. Past `MAX_LABELS`, the rarest share one column."""
-        found, codes, sizes = np.unique(labels.astype(str), return_inverse=True, return_counts=True)
+        codes, found = pd.factorize(labels, sort=True)
+        sizes = np.bincount(codes)
         kept = sorted(np.argsort(-sizes, kind="stable")[:MAX_LABELS], key=lambda x: _key(found[x]))
         names = [str(found[label]) or "(none)" for label in kept]
         names += [f"{len(found) - len(kept):,} others"] if len(found) > len(kept) else []

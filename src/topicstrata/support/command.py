@@ -13,12 +13,14 @@ from io import TextIOWrapper
 from typing import Any
 
 from topicstrata.errors import TopicstrataError
+from topicstrata.support.progress import show_progress
 
 
 def run_command(target: str, *arguments: Any) -> None:
     """Import this package's "module:function", and call it."""
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     _keep_freed_memory()
+    show_progress()
     if isinstance(sys.stdout, TextIOWrapper):  # A terminal's encoding may lack the topics' letters.
         sys.stdout.reconfigure(errors="replace")
     module, function = target.split(":")

@@ -8,6 +8,7 @@ import polars.selectors as columns
 
 from topicstrata.support.files import atomic
 
+MAX_DOCUMENTS = 2_000_000  # In a workbook. They fill two sheets, and take minutes to write.
 FORMULA, SIGNED_NUMBER = r"^\s*[=+\-@]", r"^[+-](\d+\.?\d*|\.\d+)$"
 
 

@@ -42,8 +42,10 @@ def typical_documents(corpus: Corpus, shares: np.ndarray, n: int) -> pd.DataFram
     lengths = np.diff(corpus.counts.indptr)
     rows = np.argsort(-shares * lengths / (lengths + TYPICAL_LENGTH), kind="stable")[:n]
     rows = rows[corpus.has_words[rows]]
-    table = pd.DataFrame({"id": corpus.ids[rows], "share": shares[rows]})
-    return table if corpus.excerpts is None else table.assign(excerpt=corpus.excerpts[rows])
+    table = pd.DataFrame({"id": np.asarray(corpus.ids[rows]), "share": shares[rows]})
+    if corpus.excerpts is None:
+        return table
+    return table.assign(excerpt=np.asarray(corpus.excerpts[rows]))
 
 
 def _ranked(

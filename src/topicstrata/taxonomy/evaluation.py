@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, chunks
@@ -14,7 +15,9 @@ from topicstrata.metrics import documents
 from topicstrata.metrics.coherence import N_TOP, Coherence
 from topicstrata.metrics.diversity import specialization
 from topicstrata.metrics.topics import topic_scores
+from topicstrata.support.arrays import at_most
 
+MOST_SCORED = 1_000_000  # Documents. Of more, so many are drawn at random.
 MAX_LABELS = 1000  # More would be ids rather than classes.
 MAX_COMPLETED = 20_000  # Training documents, for a perplexity that flatters the model anyway.
 
@@ -24,12 +27,12 @@ def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, A
     if not corpus.has_words.any():
         raise InputError("There is nothing to score: no document has a word that the model knows.")
     is_split = bool(corpus.held_out.any())
-    scored = corpus.held_out if is_split else ~corpus.held_out
+    scored = at_most(corpus.held_out if is_split else ~corpus.held_out, MOST_SCORED)
     reference, hierarchy = corpus.select(scored).counts, fitted.hierarchy
     whole = "train" if found.places.agrees_with(fitted.ranked) else "given"
-    totals = corpus.train.counts.sum(0)
+    totals = (~corpus.held_out).astype(np.float32) @ corpus.counts
     coherence = Coherence(np.concatenate(hierarchy.top_words(N_TOP))).measure(reference)
-    step = 1 if is_split else math.ceil(len(corpus) / MAX_COMPLETED)
+    step = 1 if is_split else math.ceil(reference.shape[0] / MAX_COMPLETED)
     scores: dict[str, Any] = {
         "reference_split": corpus.held_out_name if is_split else whole,
         "topics": hierarchy.sizes,
@@ -48,13 +51,16 @@ def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, A
 
 
 def _label_scores(corpus: Corpus, found: Survey, scored: np.ndarray) -> dict[str, Any]:
-    if corpus.labels is None or not 1 < len(set(corpus.labels.tolist()) - {""}) <= MAX_LABELS:
+    if corpus.labels is None:
         return {}
-    is_labelled = corpus.labels.astype(str) != ""
-    judged, taught = is_labelled & scored, is_labelled & ~scored
+    codes, names = pd.factorize(corpus.labels, sort=True)
+    if not 1 < len(set(names.tolist()) - {""}) <= MAX_LABELS:
+        return {}
+    is_labelled = (names.astype(str) != "")[codes]
+    judged = is_labelled & scored
     if not judged.any():
         return {}
-    labels, topics = corpus.labels[judged], found.strongest[judged]
+    labels, topics = codes[judged], found.strongest[judged]
     scores: dict[str, Any] = {
         "nmi_by_level": [documents.nmi(labels, level) for level in topics.T],
         "ari": documents.ari(labels, topics[:, -1]),
@@ -62,9 +68,11 @@ def _label_scores(corpus: Corpus, found: Survey, scored: np.ndarray) -> dict[str
     }
     if (found.places.cluster >= 0).any():
         scores["cluster_nmi"] = documents.nmi(labels, found.places.cluster[judged])
-    if taught.any() and (shares := found.leaf_shares) is not None:
-        known = shares[taught], corpus.labels[taught]
-        scores |= documents.classification(*known, shares[judged], labels)
+    rows, shares = found.classified, found.leaf_shares
+    taught, tested = ((is_labelled & side)[rows] for side in (~corpus.held_out, corpus.held_out))
+    if taught.any() and tested.any():
+        known = shares[taught], codes[rows][taught]
+        scores |= documents.classification(*known, shares[tested], codes[rows][tested])
     return scores
 
 

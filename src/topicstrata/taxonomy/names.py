@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus
-from topicstrata.support.arrays import unit_rows
+from topicstrata.support.arrays import document_frequency, unit_rows
 from topicstrata.taxonomy.terms import MIN_DOCUMENTS, Terms, incidence
 
 MAX_TERMS, MAX_TOKENS = 4, 6  # In a name.
@@ -61,7 +61,7 @@ def name_topics(
     encode
         From phrases to vectors like the corpus's own.
     """
-    n_with = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
+    n_with = document_frequency(corpus.counts)
     shared = {corpus.vocabulary[word] for word in np.flatnonzero(n_with > 1)}
     chosen = _sample(corpus, members[:, -1])
     corpus, members = corpus.select(chosen), members[chosen]

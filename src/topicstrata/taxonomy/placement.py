@@ -10,6 +10,7 @@ from scipy import sparse
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitting.places import Places
 from topicstrata.hierarchy import topic_index
+from topicstrata.support.arrays import joined, spans, tally
 from topicstrata.taxonomy.edits import Edit
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -22,7 +23,10 @@ class Placement(NamedTuple):
     shares: np.ndarray  # (n_documents, n_levels)
 
     def counts(self, n_topics: int) -> np.ndarray:
-        return np.bincount(self.topics[self.topics >= 0], minlength=n_topics)
+        return tally(self.topics[self.topics >= 0], n_topics)
+
+    def of_rows(self, rows: slice) -> "Placement":
+        return Placement(self.topics[rows], self.shares[rows])
 
 
 def place(taxonomy: Taxonomy, places: Places, sides: Sides) -> Placement:
@@ -30,6 +34,15 @@ def place(taxonomy: Taxonomy, places: Places, sides: Sides) -> Placement:
     if not taxonomy.is_reshaped:
         starts = np.cumsum([0, *taxonomy.fitted.hierarchy.sizes[:-1]], dtype=np.int32)
         return Placement(np.where(places.path < 0, -1, places.path + starts), places.path_shares)
+    parts = (_in_new_shape(taxonomy, places[x], sides_in(sides, x)) for x in spans(len(places)))
+    return Placement(*joined(parts))
+
+
+def sides_in(sides: Sides, rows: slice | list[int] | np.ndarray) -> Sides:
+    return {split: side[rows] for split, side in sides.items()}
+
+
+def _in_new_shape(taxonomy: Taxonomy, places: Places, sides: Sides) -> Placement:
     candidates = route(taxonomy, places.ranked, sides)
     rows, first = np.arange(len(places)), (candidates >= 0).argmax(1)
     kept = np.where(candidates >= 0, places.shares, 0)
@@ -84,7 +97,9 @@ def sides_of(taxonomy: Taxonomy, counts: sparse.csr_array) -> dict[str, np.ndarr
 
 def side_of(rule: Mapping[str, list[float]], counts: sparse.csr_array) -> np.ndarray:
     """Σ weight · log(1 + count) > 0, over the rule's words."""
-    return counts[:, rule["words"]].log1p() @ np.array(rule["weights"]) > 0
+    words, weights = rule["words"], np.array(rule["weights"])
+    parts = (counts[rows][:, words].log1p() @ weights > 0 for rows in spans(counts.shape[0]))
+    return np.concatenate(list(parts))
 
 
 def leaf_splits(taxonomy: Taxonomy) -> dict[str, Edit]:
@@ -99,12 +114,13 @@ def census(taxonomy: Taxonomy) -> np.ndarray | None:
         split: np.unpackbits(np.frombuffer(b64decode(edit["census"]), np.uint8))[: len(ranked)] > 0
         for split, edit in leaf_splits(taxonomy).items()
     }
-    candidates = route(taxonomy, ranked, sides)
-    topics = candidates[np.arange(len(ranked)), (candidates >= 0).argmax(1)]
     counts = np.zeros(len(taxonomy.topics), np.int64)
-    for _ in range(taxonomy.n_levels):
-        counts += np.bincount(topics[topics >= 0], minlength=len(counts))
-        topics = _up(taxonomy, topics)
+    for rows in spans(len(ranked)):
+        candidates = route(taxonomy, ranked[rows], sides_in(sides, rows))
+        topics = candidates[np.arange(len(candidates)), (candidates >= 0).argmax(1)]
+        for _ in range(taxonomy.n_levels):
+            counts += np.bincount(topics[topics >= 0], minlength=len(counts))
+            topics = _up(taxonomy, topics)
     return counts
 
 

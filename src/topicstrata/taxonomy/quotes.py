@@ -1,13 +1,18 @@
 """Quotes: the documents that show a topic best, and that a person can read."""
 
 import re
+from collections.abc import Iterator
+from functools import reduce
+from itertools import starmap
+from operator import add
 
 import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
 from topicstrata.data.excerpts import prose
-from topicstrata.support.arrays import unit_rows
+from topicstrata.support.arrays import document_frequency, spans, unit_rows
+from topicstrata.support.progress import reported
 
 CANDIDATES_PER_QUOTE = 4
 MIN_CANDIDATES = 24
@@ -43,20 +48,31 @@ def choose_quotes(corpus: Corpus, leaves: np.ndarray, shares: np.ndarray, n: int
 
 def _typicality(corpus: Corpus, leaves: np.ndarray) -> np.ndarray:
     """(n_documents,) cosines with the centre of their leaf, by their words' TF-IDF."""
-    rarity = np.log1p(len(corpus) / (1 + np.bincount(corpus.counts.indices)))
-    weights = corpus.counts.sqrt()
-    weights.data *= rarity[weights.indices]
-    weights = unit_rows(weights)
-    entries = np.ones(len(leaves), np.float32), (leaves + 1, np.arange(len(leaves)))
-    centres = unit_rows(sparse.csr_array(entries) @ weights).toarray()
-    weights.data *= centres[np.repeat(leaves + 1, np.diff(weights.indptr)), weights.indices]
-    return weights.sum(1)
+    rarity = np.log1p(len(corpus) / (1 + document_frequency(corpus.counts)))
+    n_groups = int(leaves.max()) + 2
+
+    def weighted(title: str) -> Iterator[tuple[sparse.csr_array, np.ndarray]]:
+        for rows in reported(spans(len(corpus)), title, len(corpus), lambda x: x.stop - x.start):
+            weights = corpus.counts[rows].sqrt()
+            weights.data *= rarity[weights.indices]
+            yield unit_rows(weights), leaves[rows] + 1
+
+    def sums(weights: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
+        entries = np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))
+        return sparse.csr_array(entries, (n_groups, len(groups))) @ weights
+
+    centres = unit_rows(reduce(add, starmap(sums, weighted("Summing up topics")))).toarray()
+    cosines = []
+    for weights, groups in weighted("Choosing quotes"):
+        weights.data *= centres[np.repeat(groups, np.diff(weights.indptr)), weights.indices]
+        cosines.append(weights.sum(1))
+    return np.concatenate(cosines)
 
 
 def _distinct(corpus: Corpus, rows: np.ndarray, n: int) -> list[int]:
     """The first `n`, in which a message that was sent many times takes one place."""
     firsts: dict[str | int, int] = {}
-    for row in rows.tolist():
+    for row in map(int, rows):
         firsts.setdefault(row if corpus.excerpts is None else corpus.excerpts[row], row)
         if len(firsts) == n:
             break

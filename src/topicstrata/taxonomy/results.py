@@ -1,7 +1,6 @@
 """What one pass found of a corpus. Every table, page and workbook reads it, so all agree."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -10,8 +9,9 @@ import numpy as np
 from topicstrata.data.corpus import Corpus
 from topicstrata.fitting.places import Places
 from topicstrata.report.chance import split_half_agreement
+from topicstrata.support.spool import Column
 from topicstrata.taxonomy.periods import Periods, periods
-from topicstrata.taxonomy.placement import Placement, leaf_splits, place, route, sides_of
+from topicstrata.taxonomy.placement import Placement, leaf_splits, place, route, sides_in, sides_of
 from topicstrata.taxonomy.tree import Taxonomy
 
 QUOTES_PER_LEAF = 12
@@ -40,7 +40,7 @@ class Results:
     """
 
     places: Places
-    ids: np.ndarray
+    ids: Column
     sides: dict[str, np.ndarray] = field(default_factory=dict)
     groups: dict[str, np.ndarray] = field(default_factory=dict)
     dates: np.ndarray | None = None
@@ -50,16 +50,19 @@ class Results:
     scores: dict[str, Any] = field(default_factory=dict)
     statistics: dict[str, Any] = field(default_factory=dict)
     group_shares: dict[str, Any] = field(default_factory=dict)
+    _placements: dict[Taxonomy, Placement] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
         cls, taxonomy: Taxonomy, corpus: Corpus, places: Places, excerpts: bool, **fields: Any
     ) -> Self:
-        only = {} if corpus.labels is None else {"label": corpus.labels.astype(str)}
+        groups = corpus.groups
+        if corpus.labels is not None and not groups:
+            groups = {"label": corpus.labels.astype(str)}
         results = cls(
             places,
             corpus.ids,
-            groups=corpus.groups or only,
+            groups=groups,
             dates=corpus.dates,
             statistics=corpus.statistics() | {"split_half": split_half_agreement(corpus.counts)},
             **fields,
@@ -89,16 +92,23 @@ class Results:
         return has_sides and (self.knows_next_best(taxonomy) or not taxonomy.is_reshaped)
 
     def placement(self, taxonomy: Taxonomy) -> Placement:
-        return place(taxonomy, self.places, self.sides)
+        """The page, the tables and the screen all ask, so the answer is kept."""
+        if taxonomy not in self._placements:
+            self._placements[taxonomy] = place(taxonomy, self.places, self.sides)
+        return self._placements[taxonomy]
 
     def periods(self) -> Periods | None:
         return None if self.dates is None else periods(self.dates, self.period)
 
+    def leaves_of(self, taxonomy: Taxonomy, quotes: list[Quote]) -> list[int]:
+        """The number that each one's leaf has now, or −1."""
+        rows = [quote.row for quote in quotes]
+        best = self.places.ranked[rows, :1]
+        return route(taxonomy, best, sides_in(self.sides, rows))[:, 0].tolist()
+
     def quotes_by_topic(self, taxonomy: Taxonomy, counts: np.ndarray) -> list[list[Quote]]:
         """Best first. A parent takes its leaves' in turn, from the one with most documents."""
-        rows = [quote.row for quote in self.quotes]
-        sides: Mapping[str, np.ndarray] = {name: side[rows] for name, side in self.sides.items()}
-        leaves = route(taxonomy, self.places.ranked[rows, :1], sides)[:, 0].tolist()
+        leaves = self.leaves_of(taxonomy, self.quotes)
         by_topic: list[list[Quote]] = [[] for _ in taxonomy.topics]
         pairs = zip(self.quotes, leaves, strict=True)
         for quote, topic in sorted(pairs, key=lambda x: (x[0].rank, -counts[x[1]])):

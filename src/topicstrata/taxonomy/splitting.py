@@ -8,7 +8,7 @@ from scipy import sparse
 from topicstrata.data.corpus import Corpus
 from topicstrata.errors import InputError
 from topicstrata.fitting.places import Places
-from topicstrata.support.arrays import unit_rows
+from topicstrata.support.arrays import document_frequency, unit_rows
 from topicstrata.taxonomy.edits import Edit
 from topicstrata.taxonomy.names import name_topics
 from topicstrata.taxonomy.placement import packed, place, side_of, sides_of
@@ -23,15 +23,13 @@ def split(taxonomy: Taxonomy, topic_id: str, corpus: Corpus, places: Places) -> 
     """The edit, with all that it takes to repeat it without the documents."""
     topic = taxonomy[topic_id]
     members = place(taxonomy, places, sides_of(taxonomy, corpus.counts)).topics
-    has_word = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
-    idf = np.log((1 + len(corpus)) / (1 + has_word)) + 1
-    weighted = unit_rows(corpus.counts.log1p() * idf).tocsr()
+    idf = np.log((1 + len(corpus)) / (1 + document_frequency(corpus.counts))) + 1
     if topic.level == taxonomy.n_levels - 1:
         inside = members[:, -1] == taxonomy.numbers[topic.id]
-        edit = _leaf(topic.id, weighted[inside], corpus.counts[inside], idf)
+        edit = _leaf(topic.id, corpus.counts[inside], idf)
         edit["census"] = _census(taxonomy, edit, corpus, places)
     else:
-        edit = _parent(taxonomy, topic.id, weighted, members[:, topic.level + 1])
+        edit = _parent(taxonomy, topic.id, corpus.counts, idf, members[:, topic.level + 1])
     for part, new_id in zip(edit["parts"], taxonomy.new_ids(topic.level, 2), strict=True):
         part |= {"id": new_id, "name": ""}
     draft = taxonomy.edited([edit])
@@ -42,13 +40,15 @@ def split(taxonomy: Taxonomy, topic_id: str, corpus: Corpus, places: Places) -> 
     return edit
 
 
-def _leaf(
-    topic: str, weighted: sparse.csr_array, counts: sparse.csr_array, idf: np.ndarray
-) -> dict[str, Any]:
+def _weighted(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    return unit_rows(counts.log1p() * idf).tocsr()
+
+
+def _leaf(topic: str, counts: sparse.csr_array, idf: np.ndarray) -> dict[str, Any]:
     """Two-means on TF-IDF. The nearer centre is the sign of a weighted sum of words."""
     if counts.shape[0] < MIN_DOCUMENTS:
         raise InputError(f"{topic} has {counts.shape[0]} of these documents: too few to split.")
-    side = _halves(topic, weighted)
+    side = _halves(topic, weighted := _weighted(counts, idf))
     for _ in range(N_REFINEMENTS):
         side = (
             side if side.mean() <= 0.5 else ~side
@@ -70,15 +70,13 @@ def _leaf(
 
 
 def _parent(
-    taxonomy: Taxonomy, topic: str, weighted: sparse.csr_array, members: np.ndarray
+    taxonomy: Taxonomy, topic: str, counts: sparse.csr_array, idf: np.ndarray, members: np.ndarray
 ) -> dict[str, Any]:
     children = np.array([child.id for child in taxonomy.children(topic)])
     if len(children) < 2:
         raise InputError(f"{topic} cannot be split, as it has fewer than two children.")
-    centres = unit_rows(
-        np.stack([weighted[members == taxonomy.numbers[x]].sum(0) for x in children])
-    )
-    side = _halves(topic, centres)
+    sums = [_weighted(counts[members == taxonomy.numbers[x]], idf).sum(0) for x in children]
+    side = _halves(topic, unit_rows(np.stack(sums)))
     return {"split": topic, "parts": [{"children": children[x].tolist()} for x in (~side, side)]}
 
 

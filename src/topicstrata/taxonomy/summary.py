@@ -1,32 +1,27 @@
 """A taxonomy, and what it says of a corpus, as plain data for the explorer and the figures.
 
-Topics are referred to by their numbers, which are their places in `topics`. The page counts the
-documents itself, so that its counts can follow a reader's edits.
+Topics are referred to by their numbers, which are their places in `topics`.
 """
 
 import math
 import re
 import unicodedata
-import zlib
-from base64 import b64encode
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from topicstrata.fitting.fitted import Fitted
-from topicstrata.hierarchy import POOR_FIT, strongest
+from topicstrata.hierarchy import strongest
 from topicstrata.report.figures import N_RELATIONS
 from topicstrata.report.layout import topic_map
-from topicstrata.taxonomy.placement import route
+from topicstrata.taxonomy.page_rows import PageRows
 from topicstrata.taxonomy.results import Results
 from topicstrata.taxonomy.tree import Taxonomy
 
 N_WORDS, N_RELATED, N_CURVE_POINTS = 30, 8, 200
-# These two keep the page under 10 MB.
-MOST_RANKED = 1_600_000  # Entries in the documents' lists of their best leaves.
-MOST_QUOTE_BYTES = 4_000_000
+MOST_QUOTE_BYTES = 4_000_000  # With `MOST_RANKED`, it keeps the page under 10 MB.
 QUOTE_OVERHEAD = 60  # Bytes of JSON around a quote's id and text.
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 NUDGE = 0.01  # Between topics that would lie on one point of the map, as the parts of a split do.
@@ -42,7 +37,7 @@ def summarize(
 ) -> dict[str, Any]:
     """`laid_out` is from `lay_out`. Without `results`, there are only the topics."""
     topics = _topics(taxonomy, results.coherence if results else [], laid_out["map"])
-    return {
+    summary: dict[str, Any] = {
         "state": taxonomy.state,
         "isReshaped": taxonomy.is_reshaped,
         "model": taxonomy.fitted.name,
@@ -53,9 +48,15 @@ def summarize(
         "epochs": _epochs(taxonomy.fitted),
         "scores": results.scores if results else {},
         "statistics": results.statistics if results else {},
-        "documents": _documents(taxonomy, results) if results else None,
-        "groupings": _groupings(taxonomy, results) if results else [],
-        "quotes": _quotes(taxonomy, results) if results else [],
+    }
+    if results is None:
+        return summary | {"documents": None, "groupings": [], "quotes": []}
+    rows = PageRows(taxonomy, results)
+    groupings = [*rows.coded_groupings(), *_groupings_of_format_1(taxonomy, results)]
+    return summary | {
+        "documents": rows.documents(),
+        "groupings": [grouping for grouping in groupings if len(grouping["values"]) > 1],
+        "quotes": _quotes(taxonomy, results, rows.row_of),
     }
 
 
@@ -115,46 +116,18 @@ def _epochs(fitted: Fitted) -> list[dict[str, float]]:
     return epochs[:: len(epochs) // N_CURVE_POINTS + 1]
 
 
-def _documents(taxonomy: Taxonomy, results: Results) -> dict[str, Any]:
-    """`ranked` is (depth, count): each document's best leaves that are left, and then −1."""
-    ranked = route(taxonomy, results.places.ranked, results.sides)
-    if taxonomy.is_reshaped:
-        ranked = np.take_along_axis(ranked, np.argsort(ranked < 0, axis=1, kind="stable"), 1)
-    count, n_known = ranked.shape
-    depth = min(n_known, max(2, MOST_RANKED // max(count, 1)))
-    is_format_1 = taxonomy.fitted.version == 1  # Its documents' topics need not lie on one path.
-    return {
-        "count": count,
-        "depth": depth,
-        "isCut": depth < n_known,
-        "ranked": _packed(ranked[:, :depth].T, "<i2"),
-        "paths": _packed(results.placement(taxonomy).topics, "<i2") if is_format_1 else None,
-        "poor": None if is_format_1 else _packed(results.places.fit < POOR_FIT, "u1"),
-    }
-
-
-def _groupings(taxonomy: Taxonomy, results: Results) -> list[dict[str, Any]]:
-    """The label columns and the periods. `codes` gives each document's value, or −1."""
-    groupings: list[dict[str, Any]] = []
-    for name, column in results.groups.items():
-        codes, labels = pd.factorize(pd.Series(column, dtype=str).replace("", None), sort=True)
-        groupings.append({"name": name, "values": labels.tolist(), "codes": _packed(codes, "<i4")})
-    if periods := results.periods():
-        coded = {"values": periods.names, "codes": _packed(periods.codes, "<i4")}
-        groupings.append({"name": "date", "unit": periods.unit, **coded})
-    for name, kept in results.group_shares.items():  # Of format 1: each topic's mean shares.
+def _groupings_of_format_1(taxonomy: Taxonomy, results: Results) -> Iterator[dict[str, Any]]:
+    """It kept only each topic's mean shares."""
+    for name, kept in results.group_shares.items():
         shares = [np.sum([kept["shares"][x] for x in y.mix], 0).tolist() for y in taxonomy.topics]
         unit = "period" if name == "date" else None
-        groupings.append({"name": name, "unit": unit, "values": kept["names"], "shares": shares})
-    return [grouping for grouping in groupings if len(grouping["values"]) > 1]
+        yield {"name": name, "unit": unit, "values": kept["names"], "shares": shares}
 
 
-def _quotes(taxonomy: Taxonomy, results: Results) -> list[dict[str, Any]]:
+def _quotes(taxonomy: Taxonomy, results: Results, row_of: np.ndarray) -> list[dict[str, Any]]:
     """Every leaf's best, then every leaf's second best, for as long as there is room."""
     pool = sorted(results.quotes, key=lambda quote: quote.rank)
-    rows = [quote.row for quote in pool]
-    sides = {name: side[rows] for name, side in results.sides.items()}
-    leaves = route(taxonomy, results.places.ranked[rows, :1], sides)[:, 0].tolist()
+    leaves = results.leaves_of(taxonomy, pool)
     quotes, room = [], MOST_QUOTE_BYTES
     for (row, rank, text), leaf in zip(pool, leaves, strict=True):
         if leaf < 0:
@@ -163,16 +136,13 @@ def _quotes(taxonomy: Taxonomy, results: Results) -> list[dict[str, Any]]:
         room -= len(f"{own_id}{text}".encode()) + QUOTE_OVERHEAD
         if room < 0:
             break
-        quotes.append({"leaf": leaf, "row": row, "rank": rank, "id": own_id, "text": text})
+        shown = {"id": own_id, "text": text}
+        quotes.append({"leaf": leaf, "row": int(row_of[row]), "rank": rank} | shown)
     return quotes
 
 
 def _printable(text: str) -> str:
     return unicodedata.normalize("NFC", CONTROL_CHARACTERS.sub(" ", text))
-
-
-def _packed(array: np.ndarray, dtype: str) -> str:
-    return b64encode(zlib.compress(array.astype(dtype).tobytes(), 1)).decode()
 
 
 def _rounded(value: float) -> float:

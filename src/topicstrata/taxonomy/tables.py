@@ -7,6 +7,7 @@ import pandas as pd
 
 from topicstrata.fitting.places import NO_CLUSTERS, Places
 from topicstrata.hierarchy import POOR_FIT
+from topicstrata.support.spool import Column
 from topicstrata.taxonomy.placement import Placement, census
 from topicstrata.taxonomy.tree import Taxonomy
 
@@ -46,12 +47,12 @@ def relation_table(taxonomy: Taxonomy, per_level: int | None = None) -> pd.DataF
 
 
 def document_table(
-    taxonomy: Taxonomy, ids: np.ndarray, places: Places, placed: Placement
+    taxonomy: Taxonomy, ids: Column, places: Places, placed: Placement
 ) -> pd.DataFrame:
     """One row a document. One that gets no topic has a note that says why."""
     topic_ids = [topic.id for topic in taxonomy.topics]
     has_topic, start = placed.topics[:, -1] >= 0, 0
-    columns: dict[str, Any] = {"id": ids}
+    columns: dict[str, Any] = {"id": np.asarray(ids)}
     for level, topics in enumerate(placed.topics.T):
         own = topic_ids[start : start + len(taxonomy.level(level))]
         columns[f"topic_{level}"] = pd.Categorical.from_codes((topics - start).clip(min=-1), own)

@@ -11,6 +11,7 @@ from scipy import sparse
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.text.spelling import HAN, segmented
 from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.support.spool import Column
 
 LONGEST_PHRASE = 4  # Tokens.
 MIN_DOCUMENTS = 3  # That must have a term, or it might be someone's private text.
@@ -102,7 +103,7 @@ def _words_of(
 class _Excerpts:
     """All the excerpts as one stream of tokens, which are numbered without regard to case."""
 
-    def __init__(self, excerpts: np.ndarray, tokenizer: Tokenizer, numbers: dict[str, int]) -> None:
+    def __init__(self, excerpts: Column, tokenizer: Tokenizer, numbers: dict[str, int]) -> None:
         text = pl.col("text")
         sentences = (
             pl.DataFrame({"text": pl.Series(excerpts.tolist(), dtype=pl.String)})

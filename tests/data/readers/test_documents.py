@@ -4,6 +4,7 @@ import sys
 from dataclasses import asdict
 from datetime import datetime
 
+import polars as pl
 import pytest
 
 from tests.reading import ROWS, account, delimited, documents, read, saved, texts
@@ -44,7 +45,7 @@ def test_a_pass_gives_texts_fields_and_an_account(tickets):
 
 
 def test_the_table_has_the_text_and_then_the_other_columns(tickets):
-    table = tickets.table()
+    table = pl.concat(tickets.tables())
     assert table.columns == ["text", "Ticket", "Team", "Stars", "Opened", "TEXT (2)", "Stars2"]
     assert table.row(0) == ("Late\nIt came late", "t1", " north ", "1", "01/02/2021", "x", "")
 
@@ -56,7 +57,7 @@ def test_files_with_different_columns_line_up(tmp_path):
     assert found.fields()["ids"].tolist() == [f"{a}:1", "7"]
     assert found.fields()["labels"].tolist() == ["", "good"]
     assert found.files() == [a, b]
-    rows = Documents(found.settled()).table().rows()
+    rows = pl.concat(Documents(found.settled()).tables()).rows()
     assert rows == [("first one", "", ""), ("second one", "7", "good")]
 
 

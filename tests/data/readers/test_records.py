@@ -1,6 +1,7 @@
 import json
 
 import pandas as pd
+import polars as pl
 import pytest
 
 from tests.reading import PROSE, account, documents, read, saved, texts
@@ -70,7 +71,7 @@ def test_deep_nesting_is_refused(tmp_path, depth, brackets):
 def test_a_new_key_in_each_row_does_not_widen_the_table(tmp_path):
     lines = (json.dumps({"body": f"text number {i}", f"k{i}": "x"}) for i in range(3000))
     found = documents(saved(tmp_path / "a.jsonl", "\n".join(lines)), label_column="k2999")
-    assert found.table().shape == (3000, 102)
+    assert pl.concat(found.tables()).shape == (3000, 102)
     assert found.fields()["labels"][-1] == "x"
     assert "Skipped 2,899 rare keys." in found.account()
 

@@ -1,16 +1,19 @@
 """Dates as people write them. Each is kept as written, whatever its time zone."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from topicstrata.data.readers.table import batches
 from topicstrata.errors import InputError
+from topicstrata.support.progress import reported
 
 MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "?", "unknown"]
 MISSING += ["n.d.", "\\n", "0000-00-00", "0000-00-00 00:00:00"]
@@ -22,10 +25,11 @@ TIME = (
 NUMBERS = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d)\.?")  # In an unknown order.
 ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y", "year-first": "%Y %m %d"}
 EXCEL_DAYS_TO_1970 = 25_569
+DATES_PER_PART = 262_144
 
 
-def parse_dates(values: Iterable[Any], date_format: str | None = None) -> np.ndarray:
-    """From strings, numbers or datetimes to `datetime64[us]`. A missing date is NaT.
+def parse_dates(values: Any, date_format: str | None = None) -> np.ndarray:
+    """From a column of strings, numbers or datetimes to `datetime64[us]`. Missing is NaT.
 
     `date_format` is as for `strptime`, or "day-first", "month-first" or "year-first".
 
@@ -34,12 +38,8 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> np.nda
     """
     check_date_format(date_format)
     pattern = None if date_format in ORDERS else date_format
-    cells = pl.Series([str(value) for value in values], dtype=pl.String)
-    cells = cells.str.normalize("NFKC").str.strip_chars()
-    text = pl.when(~pl.col("cell").str.to_lowercase().is_in(MISSING)).then("cell")
-    rows = pl.DataFrame({"cell": cells}).select(cell=text)
-    rows = rows.with_columns(pl.col("cell").str.extract_groups(TIME).alias("clock")).unnest("clock")
-    rows = rows.select(_split(pattern))
+    parts = reported(batches(values, DATES_PER_PART), "Reading dates", len(values))
+    rows = pl.concat(_cells(part).select(_split(pattern)) for part in chain([[]], parts))
     # Without their times, even millions of rows have few dates, and each is parsed once.
     days = rows.filter(pl.col("instant").is_null())["day"].drop_nulls().unique(maintain_order=True)
     parse = _by_pattern(pattern) if pattern else _by_shape(date_format or _order(days))
@@ -47,9 +47,10 @@ def parse_dates(values: Iterable[Any], date_format: str | None = None) -> np.nda
     for day in days:
         if (found := parse(day)) is None:
             row = int((rows["day"] == day).arg_true()[0])
+            cell = str(next(islice(values, row, None))).strip()
             wanted = f"does not match {date_format!r}" if date_format else "is not a known form"
             raise InputError(
-                f"The date of document {row + 1} is {cells[row][:80]!r}, which {wanted}. "
+                f"The date of document {row + 1} is {cell[:80]!r}, which {wanted}. "
                 "Correct it, or give a --date-format such as '%d/%m/%Y'."
             )
         parsed.append(found)
@@ -65,6 +66,14 @@ def check_date_format(date_format: str | None) -> None:
             f"--date-format must be {', '.join(ORDERS)} or a pattern with a year, "
             f"such as '%d/%m/%Y', not {date_format!r}."
         )
+
+
+def _cells(values: list[Any]) -> pl.DataFrame:
+    """Each as text, or as null if it is missing, and the parts of its time."""
+    cells = pl.Series(list(map(str, values)), dtype=pl.String)
+    text = pl.when(~pl.col("cell").str.to_lowercase().is_in(MISSING)).then("cell")
+    rows = pl.DataFrame({"cell": cells.str.normalize("NFKC").str.strip_chars()}).select(cell=text)
+    return rows.with_columns(pl.col("cell").str.extract_groups(TIME).alias("clock")).unnest("clock")
 
 
 def _split(pattern: str | None) -> list[pl.Expr]:

@@ -1,12 +1,12 @@
 """A source's documents as one stream of texts, with what is noted beside each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 import numpy as np
@@ -17,24 +17,37 @@ from topicstrata.data.readers.dates import check_date_format, parse_dates
 from topicstrata.data.readers.formats import open_table
 from topicstrata.data.readers.source import HUB_PREFIX, Source
 from topicstrata.data.readers.streams import MAX_CHARACTERS
-from topicstrata.data.readers.table import Chunk, counted, key, listed
+from topicstrata.data.readers.table import Chunk, batches, counted, key, listed
 from topicstrata.errors import InputError
+from topicstrata.support.progress import reported
+
+if TYPE_CHECKING:
+    from topicstrata.support.spool import Strings
 
 ROWS_PER_BATCH = 131_072
 MAX_NOTES = 12  # Sentences on single files, however many files there are.
+N_NAMED = 3  # Of the damaged texts.
+CHUNKS_PER_TABLE = 32
 
 
 @dataclass
 class Noted:
-    """What a whole pass saw. Every list has one entry a document."""
+    """What a whole pass saw."""
 
-    ids: list[str] = field(default_factory=list)
-    excerpts: list[str] = field(default_factory=list)
-    dates: list[str] = field(default_factory=list)
-    groups: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    columns: dict[str, "Strings"] = field(default_factory=dict)  # Ids, excerpts and dates.
+    groups: dict[str, np.ndarray] = field(default_factory=dict)
     n_rows: int = 0
     n_empty: int = 0
-    damaged: list[str] = field(default_factory=list)  # The ids of texts with undecodable bytes.
+    n_damaged: int = 0  # Texts with undecodable bytes.
+    damaged: list[str] = field(default_factory=list)  # The first ids of those.
+
+    def count(self, ids: Sequence[str], texts: Sequence[str]) -> None:
+        self.n_rows += len(texts)
+        self.n_empty += texts.count("") + sum(map(str.isspace, texts))
+        if not all(map(str.isascii, texts)):
+            damaged = [x for x, text in zip(ids, texts, strict=True) if "\ufffd" in text]
+            self.n_damaged += len(damaged)
+            self.damaged += damaged[: N_NAMED - len(self.damaged)]
 
 
 class Documents:
@@ -77,13 +90,9 @@ class Documents:
 
     def fields(self) -> dict[str, Any]:
         """What is known beside the texts, as fields of a `Corpus`."""
-        noted = self.noted
-        groups = {name: _objects(x) for name, x in noted.groups.items() if any(x)}
-        fields = {
-            "name": Path(self.parts[0][0].name).stem,
-            "ids": _objects(noted.ids),
-            "excerpts": _objects(noted.excerpts),
-        }
+        columns, groups = self.noted.columns, self.noted.groups
+        fields: dict[str, Any] = {name: columns[name] for name in ("ids", "excerpts")}
+        fields["name"] = Path(self.parts[0][0].name).stem
         if groups:
             fields |= {"groups": groups, "labels": next(iter(groups.values()))}
         return fields if self._dates is None else fields | {"dates": self._dates}
@@ -106,8 +115,8 @@ class Documents:
             sentences.append(f"There is no text in {counted(noted.n_empty, noun)}.")
         if noted.damaged:
             sentences.append(
-                f"Damaged characters stand as \ufffd in {counted(len(noted.damaged), noun)}: "
-                f"id {listed(noted.damaged, 3)}."
+                f"Damaged characters stand as \ufffd in {counted(noted.n_damaged, noun)}: "
+                f"id {listed(noted.damaged, N_NAMED, noted.n_damaged)}."
             )
         notes = [f"{x.name}: {y}" if tables[1:] else y for x in tables for y in x.notes.values()]
         if notes[MAX_NOTES:]:
@@ -143,18 +152,19 @@ class Documents:
         """Every local file that is read."""
         return [path for table, _ in self.parts for path in table.files]
 
-    def table(self) -> pl.DataFrame:
-        """Every row as strings: "text", then the columns that are not part of it."""
-        frames = []
+    def tables(self) -> Iterator[pl.DataFrame]:
+        """Every row as strings, in parts: "text", then the columns that are not part of it."""
+        layouts = []
         for table, columns in self.parts:
-            n, others = len(columns.text), [*range(len(table.columns))]
-            others = [i for i in others if i not in columns.text]
+            others = [i for i in range(len(table.columns)) if i not in columns.text]
             names = _unique(["text", *(table.columns[i] or f"column {i + 1}" for i in others)])
-            schema = dict.fromkeys(names, pl.String)
-            chunks = table.read([*columns.text, *others])
+            layouts.append((table, columns.text, others, dict.fromkeys(names, pl.String)))
+        empty = pl.DataFrame(schema={x: pl.String for *_, schema in layouts for x in schema})
+        for table, text, others, schema in layouts:
+            n, chunks = len(text), table.read([*text, *others])
             rows = (pl.DataFrame([_joined(x[:n]), *x[n:]], schema, orient="col") for x in chunks)
-            frames.append(pl.concat([pl.DataFrame(schema=schema), *rows]))
-        return pl.concat(frames, how="diagonal").fill_null("")
+            for frames in batches(rows, CHUNKS_PER_TABLE):
+                yield pl.concat([empty, *frames], how="diagonal").fill_null("")
 
     @property
     def noted(self) -> Noted:
@@ -166,12 +176,36 @@ class Documents:
 
     def _first_pass(self, keeps_rows: bool) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
         from topicstrata.data.excerpts import excerpts
+        from topicstrata.support.spool import StringsBuilder
 
-        noted = Noted()
         labels: dict[str, str] = {}  # From the name that was asked for to the first file's.
         for table, columns in self.parts:
             for name, i in columns.labels.items():
                 labels.setdefault(name, table.columns[i])
+        has_dates = any(columns.date is not None for _, columns in self.parts)
+        noted, groups = Noted(), defaultdict[str, list[str]](list)
+        kept = {name: StringsBuilder() for name in ("ids", "excerpts", "dates")}
+        tidy = cache(lambda cell: normalize("NFC", cell.strip()))  # Equal cells share one string.
+        for ids, texts, columns, cells in reported(
+            self._chunks(), "Reading", 0, lambda x: len(x[0])
+        ):
+            if keeps_rows:
+                blank = [""] * len(texts)
+                kept["ids"].extend(ids)
+                kept["excerpts"].extend(excerpts(texts))
+                kept["dates"].extend(cells.get(columns.date, blank) if has_dates else [])
+                for asked, name in labels.items():
+                    groups[name] += map(tidy, cells.get(columns.labels.get(asked), blank))
+            noted.count(ids, texts)
+            yield ids, texts
+        noted.columns = {name: column.finish() for name, column in kept.items()}
+        noted.groups = {
+            name: np.fromiter(x, object, len(x)) for name, x in groups.items() if any(x)
+        }
+        self._noted = noted
+
+    def _chunks(self) -> Iterator[tuple[Sequence[str], Sequence[str], Columns, dict[Any, Any]]]:
+        """Ids and texts, with their file's columns and the cells of those by position."""
         for table, columns in self.parts:
             beside = {columns.id, columns.date, *columns.labels.values()}
             positions = [*columns.text, *(i for i in beside if i is not None)]
@@ -179,25 +213,13 @@ class Documents:
             for chunk in table.read(positions):
                 texts = _joined(chunk[: len(columns.text)])
                 cells: dict[Any, Sequence[str]] = dict(zip(positions, chunk, strict=True))
-                blank = [""] * len(texts)
                 ids = cells.get(columns.id) or [f"{prefix}{next(numbers)}" for _ in texts]
-                if keeps_rows:
-                    noted.ids += ids
-                    noted.excerpts += excerpts(texts)
-                    noted.dates += _tidy(cells.get(columns.date, blank))
-                    for asked, name in labels.items():
-                        noted.groups[name] += _tidy(cells.get(columns.labels.get(asked), blank))
-                noted.n_rows += len(texts)
-                noted.n_empty += texts.count("") + sum(map(str.isspace, texts))
-                if not all(map(str.isascii, texts)):
-                    noted.damaged += (x for x, y in zip(ids, texts, strict=True) if "\ufffd" in y)
-                yield ids, texts
-        self._noted = noted
+                yield ids, texts, columns, cells
 
     @cached_property
     def _dates(self) -> np.ndarray | None:
         """A column or a format that only the fit was told never stops the run."""
-        source, cells = self.source, self.noted.dates
+        source, cells = self.source, self.noted.columns["dates"]
         if not any(cells):
             return None
         forms = [source.date_format] if source.date_format else [self.told.date_format, None]
@@ -228,16 +250,6 @@ def _joined(chunk: Chunk) -> Sequence[str]:
     if len(chunk) == 1:
         return chunk[0]
     return ["\n".join(filter(None, cells)) for cells in zip(*chunk, strict=True)]
-
-
-def _tidy(cells: Sequence[str]) -> Iterable[str]:
-    """Without outer spaces, and with accents composed. Equal cells share one string."""
-    tidied = {cell: normalize("NFC", cell.strip()) for cell in set(cells)}
-    return map(tidied.__getitem__, cells)
-
-
-def _objects(cells: list[str]) -> np.ndarray:
-    return np.fromiter(cells, object, len(cells))
 
 
 def _unique(names: list[str]) -> list[str]:

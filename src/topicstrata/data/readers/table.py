@@ -59,13 +59,15 @@ def key(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def listed(names: Iterable[str], most: int = MAX_LISTED) -> str:
-    """
+def listed(names: Iterable[str], most: int = MAX_LISTED, total: int = 0) -> str:
+    """`total` is for names that are only the first of so many.
+
     >>> listed("abcd", most=2)
     "'a', 'b' and 2 more"
     """
     shown = [repr(name[:200]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if shown[most:] else "")
+    n_more = (total or len(shown)) - most
+    return ", ".join(shown[:most]) + (f" and {n_more:,} more" if n_more > 0 else "")
 
 
 def counted(n: int, noun: str) -> str:

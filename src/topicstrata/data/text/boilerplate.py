@@ -3,6 +3,7 @@
 Their words always come together, so a model would make a topic of each.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 
 from topicstrata.data.text.spelling import END, FULL_STOP, MARKS, NEW_LINE, PAUSE
 from topicstrata.data.text.stream import Streams, among, documents_of
+from topicstrata.support.spool import Spool
 
 MIN_DOCUMENTS = 8
 MIN_WORDS = 4  # A shorter line may be an ingredient, or the answer to a form's question.
@@ -29,14 +31,17 @@ def removed(streams: Streams, is_content: np.ndarray, sample_size: int) -> Strea
     repeated = _boilerplate(spans_of(sample), sample, is_content)
     if repeated.is_empty():
         return None
-    blocks, passages = [], repeated["hash"].unique()
-    unseen = passages
-    for block in streams.blocks:
-        spans = repeated if block is sample else _located(spans_of(block), passages, block)
-        is_first = (DOCUMENT.min().over(HASH) == DOCUMENT) & HASH.is_in(unseen.implode())
-        blocks.append(np.where(_covered(spans.filter(~is_first), block), np.int32(PAUSE), block))
-        unseen = unseen.filter(~unseen.is_in(spans["hash"].implode()))
-    return replace(streams, blocks=blocks)
+
+    def blocks() -> Iterator[np.ndarray]:
+        passages = unseen = repeated["hash"].unique()
+        for block in streams.reported("Finding repeated lines"):
+            is_sample = np.array_equal(block, sample)
+            spans = repeated if is_sample else _located(spans_of(block), passages, block)
+            is_first = (DOCUMENT.min().over(HASH) == DOCUMENT) & HASH.is_in(unseen.implode())
+            yield np.where(_covered(spans.filter(~is_first), block), np.int32(PAUSE), block)
+            unseen = unseen.filter(~unseen.is_in(spans["hash"].implode()))
+
+    return replace(streams, blocks=Spool(blocks()))
 
 
 class Spans:

@@ -1,7 +1,7 @@
 """Streams of words to counts of a vocabulary's entries."""
 
-from collections.abc import Iterable, Sequence
-from itertools import count, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, repeat
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from topicstrata.data.text.spelling import END, MARKS, PAUSE
 from topicstrata.data.text.stop_lists import strays
 from topicstrata.data.text.stream import Numbering, Streams, documents_of, scan
 from topicstrata.data.text.tokenizer import Tokenizer
+from topicstrata.support.arrays import joined
 
 FIRST = len(MARKS)  # The number of a vocabulary's first entry.
 
@@ -108,6 +109,9 @@ class Counter:
         ]
 
     def count_all(self, streams: Streams) -> Counted:
+        return self.stacked(self.count_blocks(streams))
+
+    def count_blocks(self, streams: Streams) -> Iterator[Counted]:
         """A compound that is not known counts as its parts."""
         if self.tokenizer.style == "terms":
             streams = streams.split_compounds(self.numbers)
@@ -115,12 +119,16 @@ class Counter:
         numbers = np.fromiter(map(self.numbers.get, words, repeat(self.unknown)), np.int32)
         skipped = (word for word in strays(words) if word not in self.numbers)
         numbers[streams.numbering.of(skipped)] = self.skipped
-        return self.stacked(self._count(numbers[block]) for block in streams.blocks)
+        return (self._count(numbers[block]) for block in streams.reported("Counting words"))
 
     def stacked(self, parts: Iterable[Counted]) -> Counted:
         empty = sparse.csr_array((0, self.size), dtype=np.float32), np.empty(0, np.int32)
-        counts, unknown = zip(*list(parts) or [empty], strict=True)
-        return counts[0] if len(counts) == 1 else sparse.vstack(counts), np.concatenate(unknown)
+        values, words, lengths, unknown = joined(
+            (x.data, x.indices, np.diff(x.indptr), unknown) for x, unknown in chain([empty], parts)
+        )
+        bounds = np.zeros(len(lengths) + 1, np.int32 if len(words) < 2**31 else np.int64)
+        lengths.cumsum(out=bounds[1:])
+        return sparse.csr_array((values, words, bounds), (len(lengths), self.size)), unknown
 
     def _count(self, stream: np.ndarray) -> Counted:
         if len(self.phrase_numbers) and not self.is_foreign:

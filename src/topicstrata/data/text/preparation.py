@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from topicstrata.data.corpus import Corpus, random_share
-from topicstrata.data.text.counting import FIRST, Counter
+from topicstrata.data.text.counting import FIRST, Counted, Counter
 from topicstrata.data.text.languages import suited_tokenizer
 from topicstrata.data.text.learning import Learner
 from topicstrata.data.text.settings import TextSettings
@@ -55,14 +55,29 @@ def prepare(
     mask = random_share(streams.n_documents, held_out)
     tokenizer, vocabulary, fresh = Learner(streams.select(~mask), tokenizer, settings).learn()
     counter = Counter(tokenizer, vocabulary)
-    counts, unknown = counter.count_all(streams)
-    corpus = Corpus.of(counts, vocabulary, held_out=mask, unknown=unknown, tokenizer=tokenizer)
-    if fresh is None:
-        return corpus
-    # Only the documents that are learned from have repeats.
-    rows = sparse.eye_array(len(mask), dtype=np.float32, format="csc")[:, ~mask].tocsr()
-    repeats = (corpus.train.counts - counter.count_all(fresh)[0]).maximum(0)
-    return replace(corpus, repeats=rows @ repeats)
+    corpus = _corpus(counter.count_all(streams), tokenizer, vocabulary, mask)
+    return corpus if fresh is None else replace(corpus, repeats=_repeats(corpus, counter, fresh))
+
+
+def _repeats(corpus: Corpus, counter: Counter, fresh: Streams) -> sparse.csr_array:
+    """What the counts have beyond those of `fresh`. Only the documents learned from have any."""
+    rows = np.flatnonzero(~corpus.held_out)
+    blocks = zip(
+        np.split(rows, np.cumsum(fresh.sizes)[:-1]), counter.count_blocks(fresh), strict=True
+    )
+    found, _ = counter.stacked(((corpus.counts[own] - x).maximum(0), y) for own, (x, y) in blocks)
+    bounds = found.indptr[np.append(0, np.cumsum(~corpus.held_out))]
+    return sparse.csr_array((found.data, found.indices, bounds), corpus.counts.shape)
+
+
+def _corpus(
+    found: Counted, tokenizer: Tokenizer, vocabulary: list[str], held_out: np.ndarray | None = None
+) -> Corpus:
+    """Our own counts need neither the check nor the copy of `Corpus.of`."""
+    counts, unknown = found
+    held_out = np.zeros(len(unknown), bool) if held_out is None else held_out
+    ids = np.arange(len(unknown))
+    return Corpus(counts, vocabulary, ids, held_out, unknown=unknown, tokenizer=tokenizer)
 
 
 def counted(texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: list[str]) -> Corpus:
@@ -73,8 +88,8 @@ def counted(texts: Iterable[Any], tokenizer: Tokenizer, vocabulary: list[str]) -
         numbering = Numbering()
         return Streams([scan(chunk, tokenizer, numbering)], numbering)
 
-    counts, unknown = counter.stacked(counter.count_all(streams(x)) for x in text_chunks(texts))
-    return Corpus.of(counts, vocabulary, tokenizer=tokenizer, unknown=unknown)
+    blocks = (block for x in text_chunks(texts) for block in counter.count_blocks(streams(x)))
+    return _corpus(counter.stacked(blocks), tokenizer, vocabulary)
 
 
 def corpus_by_rule(

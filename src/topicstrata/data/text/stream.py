@@ -20,6 +20,8 @@ from topicstrata.data.text.markup import plain_text
 from topicstrata.data.text.spelling import END, MARKS, NEW_LINE, parts_of, words_and_marks
 from topicstrata.data.text.tokenizer import Tokenizer
 from topicstrata.errors import InputError
+from topicstrata.support.progress import reported
+from topicstrata.support.spool import Spool
 
 CHARACTERS_PER_CHUNK = 32_000_000
 TEXTS_PER_CHECK = 64  # A Python loop over short texts would cost more than counting them.
@@ -41,15 +43,15 @@ class Numbering(dict[str, int]):
 
 @dataclass(frozen=True)
 class Streams:
-    """A whole corpus, at four bytes a word."""
+    """A whole corpus, at four bytes a word, and on disk if it is large."""
 
-    blocks: list[np.ndarray]
+    blocks: Spool[np.ndarray] | list[np.ndarray]
     numbering: Numbering
 
     @classmethod
     def of(cls, texts: Iterable[Any], tokenizer: Tokenizer) -> Self:
         numbering = Numbering()
-        blocks = [scan(chunk, tokenizer, numbering) for chunk in text_chunks(texts)]
+        blocks = Spool(scan(chunk, tokenizer, numbering) for chunk in text_chunks(texts))
         pa.default_memory_pool().release_unused()
         return cls(blocks, numbering)
 
@@ -64,20 +66,24 @@ class Streams:
     @cached_property
     def sizes(self) -> list[int]:
         """The documents in each block."""
-        return [int(np.count_nonzero(block == END)) for block in self.blocks]
+        return list(map(_n_documents, self.blocks))
+
+    def reported(self, title: str) -> Iterator[np.ndarray]:
+        """The blocks, for a pass that takes a while."""
+        return reported(self.blocks, title, self.n_documents, _n_documents)
 
     def select(self, mask: np.ndarray) -> Self:
         if mask.all():
             return self
         parts = zip(self.blocks, np.split(mask, np.cumsum(self.sizes)[:-1]), strict=True)
-        return replace(self, blocks=[block[part[documents_of(block)]] for block, part in parts])
+        return replace(self, blocks=Spool(x[part[documents_of(x)]] for x, part in parts))
 
     def sample(self, n_words: int, n_documents: float = np.inf) -> np.ndarray:
         """One stream of about this size at most, of documents drawn from all over the corpus."""
         draws = np.random.default_rng(0).random(self.n_documents)
         share = min(n_words / sum(map(len, self.blocks)), n_documents / len(draws))
         blocks = self.select(draws <= max(share, draws.min())).blocks
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+        return np.concatenate(list(blocks))
 
     def split_compounds(self, whole: Container[str]) -> Self:
         """With its parts in the place of each compound that is not one of these."""
@@ -90,7 +96,7 @@ class Streams:
         values = np.repeat(np.arange(len(words)), lengths)
         values[np.isin(values, is_split)] = numbering.of(chain.from_iterable(parts))
         bounds = np.append(0, lengths.cumsum())
-        blocks = [expand(block, values, bounds) for block in self.blocks]
+        blocks = Spool(expand(x, values, bounds) for x in self.reported("Splitting compounds"))
         return replace(self, blocks=blocks, numbering=numbering)
 
     def uses(self) -> np.ndarray:
@@ -128,6 +134,10 @@ def documents_of(stream: np.ndarray) -> np.ndarray:
     """The document of each place."""
     lengths = np.diff(np.flatnonzero(stream == END), prepend=-1)
     return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+
+def _n_documents(stream: np.ndarray) -> int:
+    return int(np.count_nonzero(stream == END))
 
 
 def among(words: list[str], chosen: Iterable[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from topicstrata.data.text.stream import among
 from topicstrata.errors import InputError
+from topicstrata.support.arrays import document_frequency
 
 MAX_EMPTIED = 0.005  # The share of the documents that dropping rare words may leave with none.
 
@@ -31,13 +32,12 @@ class VocabularyRule:
         return self.min_documents or int(usual)
 
     def too_common(self, counts: sparse.csr_array) -> np.ndarray:
-        documents = np.bincount(counts.indices, minlength=counts.shape[1])
-        return documents > self.max_share * counts.shape[0]
+        return document_frequency(counts) > self.max_share * counts.shape[0]
 
     def select(self, counts: sparse.csr_array, words: list[str]) -> list[str]:
         """In alphabetical order."""
         n = counts.shape[0]
-        documents = np.bincount(counts.indices, minlength=len(words))
+        documents = document_frequency(counts)
         is_kept = among(words, self.keep_words) & (documents > 0)
         documents[self.too_common(counts) | among(words, self.stop_words)] = 0
         least = self.least(n)

@@ -17,7 +17,10 @@ export const documents = data.documents && {
   ranked: await unpack(data.documents.ranked, Int16Array),
   paths: data.documents.paths && (await unpack(data.documents.paths, Int16Array)),
   poor: data.documents.poor && (await unpack(data.documents.poor, Uint8Array)),
+  weights: data.documents.weights && (await unpack(data.documents.weights, Int32Array)),
 };
+// In a very large corpus, one row stands for all the documents that are alike to the page.
+export const weightOf = (row) => documents.weights?.[row] ?? 1;
 
 // A grouping is a label column or, if it has a `unit`, the periods of time.
 export const groupings = await Promise.all(

@@ -1,6 +1,6 @@
 // Documents counted by topic and by label or period, and what changed over time.
 
-import { leafLevel, periods } from "./data.js";
+import { leafLevel, periods, weightOf } from "./data.js";
 import { tree } from "./session.js";
 import { differ, proportion, sum } from "./statistics.js";
 import { lineage } from "./taxonomy.js";
@@ -14,8 +14,8 @@ class Tally {
       this.totals = grouping.values.map(() => 0);
       grouping.codes.forEach((group, row) => {
         if (group < 0) return;
-        this.totals[group]++;
-        this.add(tree.topicsOf(row), group, 1);
+        this.totals[group] += weightOf(row);
+        this.add(tree.topicsOf(row), group, weightOf(row));
       });
     } else {
       grouping.shares.forEach((shares, part) => {

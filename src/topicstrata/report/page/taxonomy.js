@@ -1,6 +1,6 @@
 // The tree that the views show: the edited topics, with their documents, quotes and colours.
 
-import { data, documents, leafLevel } from "./data.js";
+import { data, documents, leafLevel, weightOf } from "./data.js";
 import { Draft } from "./rules.js";
 import { descending, sum } from "./statistics.js";
 
@@ -49,23 +49,26 @@ export class Taxonomy {
 
   // A document is at its best leaf that has not been dropped, and at that leaf's ancestors.
   placeDocuments() {
-    const { count, depth, ranked, poor, isCut } = documents;
+    const { depth, ranked, poor, isCut } = documents;
+    const nRows = ranked.length / depth;
     this.nUnsure = 0; // Documents whose next leaf is known to the run, but not to the page.
-    this.leafOf = Array.from({ length: count }, (_, row) => {
+    this.leafOf = Array.from({ length: nRows }, (_, row) => {
       for (let rank = 0; rank < depth; rank++) {
-        const part = ranked[rank * count + row];
+        const part = ranked[rank * nRows + row];
         if (part < 0 || this.homes[part]) return this.homes[part];
       }
-      if (isCut) this.nUnsure++;
+      if (isCut) this.nUnsure += weightOf(row);
       return undefined;
     });
-    for (let row = 0; row < count; row++) {
+    this.nUnplaced = 0;
+    for (let row = 0; row < nRows; row++) {
+      const weight = weightOf(row);
+      if (!this.leafOf[row]) this.nUnplaced += weight;
       for (const topic of this.topicsOf(row)) {
-        topic.count++;
-        if (poor) topic.nPoor += poor[row];
+        topic.count += weight;
+        if (poor) topic.nPoor += weight * poor[row];
       }
     }
-    this.nUnplaced = sum(this.leafOf, (leaf) => !leaf);
   }
 
   // Until its tree is reshaped, a model of format 1 places a document on each level by itself.
