@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
 
+from tests.reviews import reviews
 from tests.tiny_encoder import build_encoder
+from topicstrata import TopicModel
 from topicstrata.data.encoder import PASSAGE_BYTES, Encoder, passage, read_vectors
 from topicstrata.errors import InputError
+from topicstrata.fitting.inputs import encoder_named
 from topicstrata.support.files import data_home
 
 TEXTS = ["cata catb secret", "oak", "", "dog elm dog elm dog elm dog", "oak"]
@@ -14,9 +17,11 @@ def test_vectors_are_the_models_own_in_input_order_whatever_the_batch(tiny_encod
     model = SentenceTransformer(str(tiny_encoder))
     alone = np.stack([model.encode(text, normalize_embeddings=True) for text in TEXTS])
     encoder = Encoder(tiny_encoder)
-    for vectors in (encoder.documents(iter(TEXTS)), encoder.phrases(TEXTS)):
-        assert vectors.dtype == np.float32
-        np.testing.assert_allclose(vectors, alone, atol=0.02)  # Allows for bfloat16.
+    documents, phrases = encoder.documents(iter(TEXTS)), encoder.phrases(TEXTS)
+    assert documents.dtype == phrases.dtype == np.float32
+    np.testing.assert_allclose(phrases, alone, atol=0.02)  # Allows for bfloat16.
+    alone[TEXTS.index("")] = 0
+    np.testing.assert_allclose(documents, alone, atol=0.02)
     assert encoder.documents([]).shape == encoder.phrases([]).shape == (0, 32)
 
 
@@ -36,6 +41,19 @@ def test_other_weights_in_the_same_folder_do_not_get_the_old_vectors(tmp_path):
     old = Encoder(build_encoder(tmp_path / "encoder")).documents(TEXTS)
     new = Encoder(build_encoder(tmp_path / "encoder", seed=1)).documents(TEXTS)
     assert np.abs(old - new).max() > 0.1
+
+
+def test_a_saved_model_knows_its_encoder_from_another_of_that_name(tmp_path):
+    texts, folder = reviews()["text"], build_encoder(tmp_path / "encoder")
+    TopicModel(n_topics=4, encoder=folder, max_epochs=1).fit(texts).save(tmp_path / "model")
+    model = TopicModel.load(tmp_path / "model")
+    encoder_named.cache_clear()
+    encoder_named(str(folder))._model.bfloat16()  # As another machine may run it.
+    assert model.transform(texts).shape == (240, 4)
+    build_encoder(folder, seed=1)
+    encoder_named.cache_clear()
+    with pytest.raises(InputError, match="no longer the encoder"):
+        model.transform(texts)
 
 
 @pytest.mark.parametrize("words", [("cat ", "dog ", "oak "), ("猫", "狗", "树")])

@@ -1,9 +1,16 @@
 """What a very large corpus goes through, with the sizes at which that starts made small."""
 
-import numpy as np
-import pytest
+import re
+from io import StringIO
 
-from tests.commands import read, table, topicstrata
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from dask.distributed import LocalCluster
+
+from tests.commands import ROOT, read, table, topicstrata
 from tests.reviews import reviews
 from tests.runs.conftest import COLUMNS, QUICK
 from topicstrata import TopicModel
@@ -96,3 +103,21 @@ def test_a_sample_is_learned_and_scored_and_all_are_placed(corpus, monkeypatch):
     assert model.topics()["documents"].sum() == len(corpus)
     scores = model.evaluate(corpus)
     assert min(scores["accuracy"], scores["purity"]) > 0.9
+
+
+def test_the_example_for_dask_gives_the_table_of_apply(run, source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    topicstrata("edit", run, "--drop", "L1-1", "--rename", "L1-0", "Mine")
+    topicstrata("apply", run, source, "--out", "applied.csv")
+    rows = table(source).rename(columns={"review": "text"})
+    dd.from_pandas(rows, npartitions=3).to_parquet("texts")
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/scale.md").read_text(), re.DOTALL)
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        dask.config.set({"scheduler-address": cluster.scheduler_address}),
+    ):
+        exec(example, {"__name__": "__main__"})
+    applied = pd.read_csv("applied.csv", dtype={"id": str})
+    found = pd.read_csv(StringIO(pd.read_parquet("topics").to_csv(index=False)), dtype={"id": str})
+    pd.testing.assert_frame_equal(found, applied, rtol=1e-4)

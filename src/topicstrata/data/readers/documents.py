@@ -1,7 +1,7 @@
 """A source's documents as one stream of texts, with what is noted beside each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import count
@@ -76,17 +76,7 @@ class Documents:
 
     def batches(self) -> Iterator[tuple[list[str], list[str]]]:
         """Ids and texts, in flat memory. Afterwards there is an `account`, but no `fields`."""
-        ids: list[str] = []
-        texts: list[str] = []
-        size = 0
-        for more_ids, more in self._first_pass(keeps_rows=False):
-            if len(texts) >= ROWS_PER_BATCH or size > MAX_CHARACTERS:
-                yield ids, texts
-                ids, texts, size = [], [], 0
-            ids += more_ids
-            texts += more
-            size += sum(map(len, more))
-        yield ids, texts
+        return self._first_pass(keeps_rows=False)
 
     def fields(self) -> dict[str, Any]:
         """What is known beside the texts, as fields of a `Corpus`."""
@@ -174,7 +164,7 @@ class Documents:
         assert self._noted is not None
         return self._noted
 
-    def _first_pass(self, keeps_rows: bool) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    def _first_pass(self, keeps_rows: bool) -> Iterator[tuple[list[str], list[str]]]:
         from topicstrata.data.excerpts import excerpts
         from topicstrata.support.spool import StringsBuilder
 
@@ -186,17 +176,21 @@ class Documents:
         noted, groups = Noted(), defaultdict[str, list[str]](list)
         kept = {name: StringsBuilder() for name in ("ids", "excerpts", "dates")}
         tidy = cache(lambda cell: normalize("NFC", cell.strip()))  # Equal cells share one string.
-        for ids, texts, columns, cells in reported(
-            self._chunks(), "Reading", 0, lambda x: len(x[0])
-        ):
+
+        def chunks() -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+            for ids, texts, columns, cells in self._chunks():
+                if keeps_rows:
+                    blank = [""] * len(texts)
+                    kept["dates"].extend(cells.get(columns.date, blank) if has_dates else [])
+                    for asked, name in labels.items():
+                        groups[name] += map(tidy, cells.get(columns.labels.get(asked), blank))
+                noted.count(ids, texts)
+                yield ids, texts
+
+        for ids, texts in reported(_gathered(chunks()), "Reading", size=lambda x: len(x[0])):
             if keeps_rows:
-                blank = [""] * len(texts)
                 kept["ids"].extend(ids)
                 kept["excerpts"].extend(excerpts(texts))
-                kept["dates"].extend(cells.get(columns.date, blank) if has_dates else [])
-                for asked, name in labels.items():
-                    groups[name] += map(tidy, cells.get(columns.labels.get(asked), blank))
-            noted.count(ids, texts)
             yield ids, texts
         noted.columns = {name: column.finish() for name, column in kept.items()}
         noted.groups = {
@@ -244,6 +238,23 @@ class Documents:
                     if i is not None:
                         names.setdefault(key(table.columns[i]), table.columns[i])
         return {role: list(names.values()) for role, names in roles.items()}
+
+
+def _gathered(
+    chunks: Iterable[tuple[Sequence[str], Sequence[str]]],
+) -> Iterator[tuple[list[str], list[str]]]:
+    """Ids and texts, in batches that are worth a call to Polars. Always at least one."""
+    ids: list[str] = []
+    texts: list[str] = []
+    size = 0
+    for more_ids, more in chunks:
+        if len(texts) >= ROWS_PER_BATCH or size > MAX_CHARACTERS:
+            yield ids, texts
+            ids, texts, size = [], [], 0
+        ids += more_ids
+        texts += more
+        size += sum(map(len, more))
+    yield ids, texts
 
 
 def _joined(chunk: Chunk) -> Sequence[str]:
