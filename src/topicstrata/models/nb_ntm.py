@@ -34,7 +34,7 @@ class NbNtmOptions(NeuralOptions):
 def gamma_divergence(shape: Tensor, scale: Tensor, consistent: bool) -> Tensor:
     """To the prior, whose shape is 2 and whose scale is 0.5."""
     rate, prior_rate = (1 / scale, 2.0) if consistent else (scale, 0.5)
-    prior = Gamma(*shape.new_tensor([2.0, prior_rate]))
+    prior = Gamma(shape.new_full((), 2), shape.new_full((), prior_rate), validate_args=False)
     return kl_divergence(Gamma(shape, rate, validate_args=False), prior).sum()
 
 

@@ -47,6 +47,7 @@ class Ntsntm(NeuralModel):
     options_type = NtsntmOptions
     default_sizes = ()
     active: Tensor
+    warmth: Tensor  # A number would be compiled into a graph as a constant.
 
     def __init__(self, options: NtsntmOptions, shape: Shape) -> None:
         super().__init__(options, shape)
@@ -62,15 +63,19 @@ class Ntsntm(NeuralModel):
         self.dependencies = linear(options.branches, options.truncation, bias=False).weight
         self.topics = EmbeddedTopics(sum(self.sizes), shape.n_words, shape.vector_width)
         self.register_buffer("active", torch.ones(options.truncation, dtype=torch.bool))
+        self.register_buffer("warmth", torch.ones(()), persistent=False)
 
     def initialize(self, counts: sparse.csr_array, word_vectors: Tensor | None) -> None:
         assert word_vectors is not None
         self.topics.words[:] = word_vectors
 
-    def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
+    def on_train_epoch_start(self) -> None:
+        super().on_train_epoch_start()
         # Over the first third of training the KL comes in and the dependencies harden.
-        warmth = min(1, 0.03 * (1 + 99 * self.current_epoch / self.n_epochs))
-        hidden = self.encoder(batch)
+        self.warmth.fill_(min(1, 0.03 * (1 + 99 * self.current_epoch / self.n_epochs)))
+
+    def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
+        hidden, warmth = self.encoder(batch), self.warmth
         breaks, kl_sticks = draw_breaks(
             kumaraswamy(self.breaks(hidden)), self.options.concentration
         )

@@ -43,6 +43,7 @@ def context(topic_word: list[Tensor]) -> list[Tensor]:
 
 class Traco(NeuralModel):
     options_type = TracoOptions
+    has_one_graph = False  # Sinkhorn's loop runs until it converges.
     takes_word_vectors = False
 
     def __init__(self, options: TracoOptions, shape: Shape) -> None:

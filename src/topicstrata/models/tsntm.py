@@ -77,13 +77,14 @@ class TreeRecurrence(nn.Module):
         """(n_nodes, width)"""
         root = self.children_of(self.start, 1)[0]
         branches = self.children_of(root, len(tree))[0]
-        exists = torch.arange(max(tree)) < torch.tensor(tree)[:, None]
-        return torch.cat([root, branches, self.children_of(branches, max(tree))[exists]])
+        families = zip(self.children_of(branches, max(tree)), tree, strict=True)
+        return torch.cat([root, branches, *(leaves[:n] for leaves, n in families)])
 
 
 class Tsntm(NeuralModel):
     options_type = TsntmOptions
     default_sizes, takes_word_vectors = (), False
+    has_one_graph = False  # The tree changes.
     n_leaves: Tensor
 
     def __init__(self, options: TsntmOptions, shape: Shape) -> None:
@@ -111,11 +112,12 @@ class Tsntm(NeuralModel):
         return [torch.ones_like(latent[:, :1]), branches, torch.cat(leaves, 1)]
 
     def topic_word(self, embeddings: Tensor, tree: list[int]) -> Tensor:
-        depth = embeddings.new_tensor([1] + [2] * len(tree) + [3] * sum(tree))
-        return self.words(embeddings / self.options.temperature ** (1 / depth[:, None])).softmax(1)
+        levels = enumerate(embeddings.split([1, len(tree), sum(tree)]), 1)
+        cooled = [level / self.options.temperature ** (1 / depth) for depth, level in levels]
+        return self.words(torch.cat(cooled)).softmax(1)
 
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
-        tree = self.tree
+        tree, parents = self._epochs_tree, self._parents
         latent, divergence = draw_gaussian(self.encoder(batch))
         first = self.next_level(self.first_level)
         levels = break_sticks((latent @ torch.cat([first, self.next_level(first)]).T).sigmoid())
@@ -124,13 +126,14 @@ class Tsntm(NeuralModel):
         if self.training:
             self._usage += batch.sum_by_document(batch.counts) @ shares.detach()
 
-        embeddings, parents = self.embed(self.topics(tree)), parents_of(tree).to(self.device)
+        embeddings, are_siblings = self.embed(self.topics(tree)), parents[:, None] == parents
         offsets = normalize(embeddings[1:] - embeddings[parents])
         excess = offsets @ offsets.T - torch.eye(len(offsets), device=self.device)
+        overlap = (excess * are_siblings).square().sum() / are_siblings.sum()
         return {
             "reconstruction": -log_likelihood(batch, shares, self.topic_word(embeddings, tree).T),
             "kl": divergence,
-            "sibling_overlap": len(batch) * excess[parents[:, None] == parents].square().mean(),
+            "sibling_overlap": len(batch) * overlap,
         }
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
@@ -143,7 +146,9 @@ class Tsntm(NeuralModel):
 
     def on_train_epoch_start(self) -> None:
         super().on_train_epoch_start()
-        self._usage = torch.zeros(1 + len(self.tree) + sum(self.tree), device=self.device)
+        self._epochs_tree = self.tree  # Read once, because a GPU has to be waited for.
+        self._parents = parents_of(self._epochs_tree).to(self.device)
+        self._usage = torch.zeros(1 + len(self._parents), device=self.device)
 
     def on_train_epoch_end(self) -> None:
         super().on_train_epoch_end()

@@ -181,7 +181,6 @@ class NeuralModel(Model, LightningModule):
 
     def on_train_end(self) -> None:
         self.check_weights()
-        self._steps = []  # They are on the device, which the module is about to leave.
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.check_weights()
