@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,10 @@ from topicstrata.data.datasets.folder import write_folder
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would search all that the imports made.
 
 
 @pytest.fixture(autouse=True)

@@ -5,19 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 from filelock import FileLock
+from omegaconf import OmegaConf
 
 from tests.commands import quick, read, read_wandb, start_training, train, wait_for
 from topicstrata.cli.main import main
 from topicstrata.experiment import machine, sweep
+from topicstrata.experiment.main import CONF
 from topicstrata.experiment.results import without_results
 from topicstrata.models import model_names
 
 PEERS = {"bertopic", "fastopic"}  # They need an extra, and have a sweep of their own.
-
-
-def launch(*overrides):
-    with start_training("-m", *overrides) as process:
-        return process.stdout.read(), process.wait()
 
 
 @pytest.fixture
@@ -33,20 +30,20 @@ def jobs_of(tmp_path, monkeypatch):
     return plan
 
 
-def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder, tmp_path):
-    common = [*quick(corpus_folder), "logger=offline", f"hydra.sweep.dir={tmp_path}"]
-    output, code = launch(*common, "model=etm,nsem_gmhtm")
-    assert code == 1
-    assert "1 of the jobs failed" in output
-    assert "This model has one level" in output
+def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder, tmp_path, capsys):
+    common = ["-m", *quick(corpus_folder), "logger=offline", f"hydra.sweep.dir={tmp_path}"]
+    with pytest.raises(SystemExit, match="1 of the jobs failed") as ended:
+        train(*common, "model=etm,nsem_gmhtm", "hydra.launcher.n_jobs=2")
+    assert "This model has one level" in str(ended.value)
     (first,) = tmp_path.glob("planted/nsem_gmhtm-2_4-seed0-*")
     scores = read(first / "metrics.json")
     logged = read_wandb(first)["config"]["logger"]
     assert logged["group"] == tmp_path.name
     assert "model=nsem_gmhtm" in logged["name"].split()
 
-    output, code = launch(*common, "trainer.devices=1,2")
-    assert code == 0, output
+    capsys.readouterr()
+    train(*common, "trainer.devices=1,2", "hydra.launcher.n_jobs=1")
+    output = capsys.readouterr().out
     assert (output.count("Skipped"), output.count("Finished")) == (1, 1)
     assert read(first / "metrics.json") == scores
     main(["compare", str(tmp_path)])
@@ -85,20 +82,20 @@ def test_the_jobs_that_a_stopped_sweep_never_started_are_known(tmp_path, monkeyp
 
 
 def test_the_paper_sweep_has_every_model_and_ablation_on_each_benchmark(jobs_of):
-    jobs = jobs_of("experiment=paper").values()
-    for dataset in ("20news", "nips", "wikitext103"):
-        own = [job for job in jobs if job["dataset"]["name"] == dataset]
-        assert {job["model"]["name"] for job in own} == set(model_names()) - PEERS
-        assert sum(job["topics"]["sizes"] == [200] for job in own) == 3
-        assert sorted(part for job in own for part in job["ablation"]) == sorted(
-            2 * ["gmm", "nsem", "pwe"]
-        )
+    grid = OmegaConf.load(CONF / "experiment" / "paper.yaml").hydra.sweeper.params
+    assert grid.dataset == "20news,nips,wikitext103"
+    jobs = jobs_of("experiment=paper", "dataset=nips").values()
+    assert {job["model"]["name"] for job in jobs} == set(model_names()) - PEERS
+    assert sum(job["topics"]["sizes"] == [200] for job in jobs) == 3
+    ablations = sorted(part for job in jobs for part in job["ablation"])
+    assert ablations == sorted(2 * ["gmm", "nsem", "pwe"])
 
 
 @pytest.mark.parametrize(
     ("overrides", "n_jobs"),
     [
-        ("experiment=baselines", len(model_names()) + 3),
+        ("experiment=baselines", len(model_names()) - len(PEERS) + 3),
+        ("experiment=peers", 3),
         ("experiment=topic_sizes", 6),
         ("excerpts=true,false embeddings.width=8,16", 4),
         ("logger=none,offline trainer.checkpoint_seconds=1,2", 1),
