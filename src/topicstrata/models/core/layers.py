@@ -74,22 +74,25 @@ class EmbeddedTopics(nn.Module):
         return over_words(self.logits())
 
 
-def over_words(logits: Tensor) -> Tensor:
-    """`softmax(0)`, whose own kernels are slow down the columns of a tall matrix."""
-    return _ColumnSoftmax.apply(logits)
+def over_words(logits: Tensor, ceiling: Tensor | None = None) -> Tensor:
+    """`softmax(0)`, whose own kernels are slow down the columns of a tall matrix.
+
+    A `ceiling` near each column's largest logit saves the search for it.
+    """
+    return _ColumnSoftmax.apply(logits, logits.detach().amax(0) if ceiling is None else ceiling)
 
 
 class _ColumnSoftmax(Function):
     @staticmethod
-    def forward(ctx: Any, logits: Tensor) -> Tensor:
-        odds = (logits - logits.amax(0)).mul_(math.log2(math.e)).exp2_()  # Quicker than exp.
+    def forward(ctx: Any, logits: Tensor, ceiling: Tensor) -> Tensor:
+        odds = (logits - ceiling).mul_(math.log2(math.e)).exp2_()  # Quicker than exp.
         shares = odds.mul_(odds.sum(0).reciprocal())
         ctx.save_for_backward(shares)
         return shares
 
     @staticmethod
     @once_differentiable
-    def backward(ctx: Any, for_shares: Tensor) -> Tensor:
+    def backward(ctx: Any, for_shares: Tensor) -> tuple[Tensor, None]:
         (shares,) = ctx.saved_tensors
         weighted = for_shares * shares
-        return weighted.addcmul_(shares, -weighted.sum(0))
+        return weighted.addcmul_(shares, -weighted.sum(0)), None

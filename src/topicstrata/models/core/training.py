@@ -109,6 +109,11 @@ class EpochProgress(Callback):
         self.progress.stop()
 
 
+def own_device(job: Job) -> torch.device:
+    """For the work before and after training. Several processes each do it all, on the CPU."""
+    return torch.device(_accelerator(job) if job.n_processes == 1 else "cpu")
+
+
 def _accelerator(job: Job) -> str:
     if job.accelerator == "cpu" or (job.accelerator == "auto" and not torch.cuda.is_available()):
         return "cpu"

@@ -11,6 +11,7 @@ from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import POOR_FIT
 from topicstrata.models.core.base import Shape
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
+from topicstrata.models.nsem_gmhtm_plus.sample import cells_of
 
 SIGN_WEIGHTS = 1.0, 0.5, 0.4, 0.7, 0.3  # Of the signs, each in units of its spread.
 # At most these shares fit no topic: of the training documents, and of new ones like them.
@@ -46,12 +47,12 @@ class Familiarity(nn.Module):
         self.weights[:] = 2 * mixture.weights / mixture.weights.max()
         unknown = torch.tensor(np.zeros(len(corpus)) if corpus.unknown is None else corpus.unknown)
         vectors, leaves = sample.vectors[sample.n_themes :], mixture.labels[sample.n_themes :]
-        documents = Batch.of(corpus.counts), vectors, leaves, unknown.float()
+        documents = sample.whole, vectors, leaves, unknown.to(holders)
         as_own, as_new = self.signs(*documents), self.signs(*documents, own=1)
 
         # The floor keeps a sign that hardly varies from drowning the others.
         spreads = as_new.std(0, correction=0) + 0.05 * as_new.abs().mean(0) + 1e-6
-        slopes = torch.tensor(SIGN_WEIGHTS) / spreads
+        slopes = spreads.new_tensor(SIGN_WEIGHTS) / spreads
         own, new = as_own @ slopes, as_new @ slopes
         median = new.median()  # Scores are now in units of spread.
         least = min(own.quantile(MOST_OWN), new.quantile(MOST_NEW), CLOSE * median, median - 1)
@@ -64,14 +65,15 @@ class Familiarity(nn.Module):
         self, batch: Batch, vectors: Tensor, leaves: Tensor, unknown: Tensor, own: int = 0
     ) -> Tensor:
         """(n_documents, n_signs). With `own`, each document is first taken out of its leaf."""
-        words, total = batch.words.long(), batch.sum_by_document
-        others = self.holders[words, leaves[batch.documents]] - own
-        n_known, weights = batch.offsets.diff(), self.weights[words]
+        cells, total = cells_of(batch, leaves, len(self.sizes)), batch.sum_by_document
+        others = self.holders.view(-1).index_select(0, cells).sub_(own)
+        weights, prior = (x.index_select(0, batch.words) for x in (self.weights, self.prior))
+        n_known = batch.offsets.diff()
         n_all = (n_known + unknown).clamp(min=1)
 
         # How much likelier the leaf makes the words, where an unknown one costs a nat.
         dilution = ((self.holders.sum(0)[leaves] - own * n_known) / self.prior.sum()).log1p()
-        lift = total((others / self.prior[words]).log1p()) - n_known * dilution
+        lift = total((others / prior).log1p_()) - n_known * dilution
         evidence = (lift - unknown) / n_all.sqrt()
 
         # The cosine between the document's telling words and the leaf's.

@@ -1,7 +1,7 @@
 """A fitted NSEM-GMHTM+: its topics, and any document's place and shares."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor
@@ -10,17 +10,19 @@ from torch.nn.functional import normalize, one_hot
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import FittedModel, Shape
+from topicstrata.models.core.layers import over_words
 from topicstrata.models.nsem_gmhtm_plus.familiarity import Familiarity
 from topicstrata.models.nsem_gmhtm_plus.format_1 import Format1
 from topicstrata.models.nsem_gmhtm_plus.options import PlusOptions
 from topicstrata.models.nsem_gmhtm_plus.placement import Placement
 from topicstrata.models.nsem_gmhtm_plus.structure import Structure, refined
-from topicstrata.models.nsem_gmhtm_plus.topics import Topics, over_words
+from topicstrata.models.nsem_gmhtm_plus.topics import Topics
 
 
 class FittedPlus(FittedModel):
     options_type = PlusOptions
     cluster_of: Tensor  # (n_leaves,)
+    leaf_words: Tensor | None  # (n_words, n_leaves) φ, kept once it can no longer change.
 
     def __init__(self, options: PlusOptions, shape: Shape) -> None:
         super().__init__(options, shape)
@@ -29,6 +31,7 @@ class FittedPlus(FittedModel):
         self.topics = Topics(sum(shape.sizes), shape.n_words, shape.vector_width)
         self.familiar = Familiarity(shape)
         self.register_buffer("cluster_of", torch.zeros(shape.sizes[-1], dtype=torch.long))
+        self.register_buffer("leaf_words", None, persistent=False)
 
     @classmethod
     def restore(
@@ -36,12 +39,18 @@ class FittedPlus(FittedModel):
     ) -> FittedModel:
         if version == 1:
             return Format1(options, shape, weights)
-        return super().restore(options, shape, weights, version)
+        model = cast(Self, super().restore(options, shape, weights, version))
+        model.leaf_words = model._leaf_words()
+        return model
+
+    @torch.no_grad()
+    def _leaf_words(self) -> Tensor:
+        return over_words(self.topics.logits()[:, self.structure.leaves])
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         logits, options = self.placement(batch), self.options
         guess = self.structure.spread(logits.softmax(1))
-        words = over_words(self.topics.logits()[:, self.structure.leaves])
+        words = self._leaf_words() if self.leaf_words is None else self.leaf_words
         shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
         # The leaf in which the mixture places a document keeps its largest share.
         placed = logits.argmax(1, keepdim=True)

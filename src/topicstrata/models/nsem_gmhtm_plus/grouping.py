@@ -1,4 +1,7 @@
-"""Ways to split documents into groups, and to merge groups. None of them is random."""
+"""Ways to split documents into groups, and to merge groups. None of them is random.
+
+Both make one small decision after another, so they run on the host whatever the device.
+"""
 
 import heapq
 from collections.abc import Callable
@@ -21,7 +24,8 @@ def renumbered(labels: Tensor) -> Tensor:
 
 def bisect(points: Tensor, labels: Tensor, n_groups: int, n_fixed: int = 0) -> Tensor:
     """Halve the widest group until there are `n_groups`, sparing the first `n_fixed` if it can."""
-    labels, order = labels.clone(), count()
+    device, order = labels.device, count()
+    points, labels = points.cpu(), labels.to("cpu", copy=True)
 
     def entry(rows: Tensor, spared: bool = False) -> tuple[bool, bool, float, int, Tensor]:
         chosen = points[rows]
@@ -30,7 +34,7 @@ def bisect(points: Tensor, labels: Tensor, n_groups: int, n_fixed: int = 0) -> T
 
     members = labels.argsort(stable=True).split(labels.bincount().tolist())
     if len(members) >= n_groups:
-        return labels
+        return labels.to(device)
     heap = sorted(entry(rows, group < n_fixed) for group, rows in enumerate(members))
     for group in range(len(members), n_groups):
         rows = heapq.heappop(heap)[-1]
@@ -38,7 +42,7 @@ def bisect(points: Tensor, labels: Tensor, n_groups: int, n_fixed: int = 0) -> T
         labels[rows[moves]] = group
         heapq.heappush(heap, entry(rows[moves]))
         heapq.heappush(heap, entry(rows[~moves]))
-    return labels
+    return labels.to(device)
 
 
 def _far_side(points: Tensor) -> Tensor:
@@ -79,13 +83,14 @@ class Dendrogram:
     merges: list[tuple[int, int]]
     costs: np.ndarray
     n_unrelated: int  # So many groups are left when no two are more alike than most.
+    device: torch.device  # That of the groups.
 
     def cut(self, n_groups: int) -> Tensor:
         """Which of `n_groups` each original group is in."""
         labels = np.arange(len(self.merges) + 1)
         for kept, joined in self.merges[: max(len(labels) - n_groups, 0)]:
             labels[labels == joined] = kept
-        return renumbered(torch.from_numpy(labels))
+        return renumbered(torch.from_numpy(labels)).to(self.device)
 
 
 def agglomerate(
@@ -97,9 +102,9 @@ def agglomerate(
     unrelated, and last any two of the first `n_apart` groups.
     """
     sums = groups.profiles() * groups.sizes[:, None]
-    products, sizes = (sums @ sums.T).double().numpy(), groups.sizes.double().numpy()
+    products, sizes = (x.double().numpy(force=True) for x in (sums @ sums.T, groups.sizes))
     n = len(sizes)
-    family = np.zeros(n) if families is None else families.numpy()
+    family = np.zeros(n) if families is None else families.numpy(force=True)
     is_apart = np.arange(n) < n_apart
 
     def costs_with(one: int) -> np.ndarray:
@@ -122,4 +127,4 @@ def agglomerate(
         table[kept] = table[:, kept] = costs_with(kept)
         table[joined] = table[:, joined] = np.inf
     waits = (costs / LATE).round()
-    return Dendrogram(merges, costs - LATE * waits, 1 + int((waits >= 2).sum()))
+    return Dendrogram(merges, costs - LATE * waits, 1 + int((waits >= 2).sum()), sums.device)

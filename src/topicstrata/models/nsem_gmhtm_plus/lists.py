@@ -1,16 +1,13 @@
 """Rewards for lists of top words that are coherent, about their documents, and distinct."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
-from topicstrata.metrics import diversity
 from topicstrata.metrics.coherence import CUTS, N_TOP
 from topicstrata.models.nsem_gmhtm_plus.pairs import PairScores
-from topicstrata.models.nsem_gmhtm_plus.structure import Structure
+from topicstrata.models.nsem_gmhtm_plus.structure import RELATIONS_PER_TOPIC, Structure
 
 N_CANDIDATES = 60
 # A word's fit to the topic's own list has weight 1. These weigh its fit to other lists.
@@ -30,8 +27,9 @@ WELL_ATTESTED = 25  # Documents.
 class WordLists(nn.Module):
     """Rates each topic's best candidate words, and moves the better ones above the cuts."""
 
-    room: Tensor  # From 0 to 1: whether the vocabulary allows lists with no word in common.
-    target: Tensor  # The TU to reach.
+    room = 0.0  # From 0 to 1: whether the vocabulary allows lists with no word in common.
+    target = UNIQUENESS  # The TU to reach.
+    by_rank: Tensor  # (n_listed,) the weight of each place in a list.
     price: Tensor  # Of a word that another topic lists.
     aboutness: Tensor  # (n_topics, n_words): a word's NPMI with a topic, less its rarity.
     candidates: Tensor  # (n_topics, n_candidates) word ids
@@ -41,9 +39,9 @@ class WordLists(nn.Module):
     def __init__(self, n_topics: int, n_words: int) -> None:
         super().__init__()
         self.cuts = [min(cut, n_words - 1) for cut in CUTS]
-        self.register_buffer("room", torch.zeros(()))
-        self.register_buffer("target", torch.zeros(()))
-        self.register_buffer("price", torch.zeros(()))
+        n_cuts = (torch.arange(self.cuts[-1]) < torch.tensor(self.cuts)[:, None]).sum(0)
+        self.register_buffer("by_rank", n_cuts / n_cuts.sum(), persistent=False)
+        self.register_buffer("price", torch.tensor(FIRST_PRICE))
         self.register_buffer("aboutness", torch.zeros(n_topics, n_words), persistent=False)
         rated = n_topics, min(N_CANDIDATES, n_words)
         self.register_buffer("candidates", torch.zeros(rated, dtype=torch.int64))
@@ -53,10 +51,15 @@ class WordLists(nn.Module):
     def aim_for(self, uniqueness: float | None, frequency: Tensor) -> None:
         """Lists are pressed apart only as far as there are well-attested words to fill them."""
         per_place = float((frequency >= WELL_ATTESTED).sum()) / (len(self.aboutness) * N_TOP)
-        self.room.fill_(np.interp(per_place, [0.5, 0.9], [0, 1]))
-        usual = np.interp(per_place, [2, 4], [UNIQUENESS, 0.9])
-        self.target.fill_(usual if uniqueness is None else uniqueness)
-        self.price.fill_(FIRST_PRICE)
+        self.room = float(np.interp(per_place, [0.5, 0.9], [0, 1]))
+        usual = float(np.interp(per_place, [2, 4], [UNIQUENESS, 0.9]))
+        self.target = usual if uniqueness is None else uniqueness
+
+    @property
+    def contest(self) -> float:
+        """From 0 to 1: how hard the lists compete for words. Not at all if there are plenty."""
+        n_topics, n_words = self.aboutness.shape
+        return self.room * float(np.interp(n_words / (n_topics * N_TOP), [3, 7], [1, 0]))
 
     def observe(self, joint: Tensor, n_documents: int, tree: Structure) -> None:
         """Set `aboutness` from (n_words, n_leaves) numbers of documents."""
@@ -78,11 +81,9 @@ class WordLists(nn.Module):
 
     def rate(self, logits: Tensor, softness: float, pairs: PairScores, tree: Structure) -> Tensor:
         """Choose and rate the candidates. Returns the topics' (n_topics, n_topics) affinities."""
-        values, self.candidates = logits.T.contiguous().topk(self.candidates.shape[1])
-        n_listed = self.cuts[-1]
+        values, self.candidates[:] = logits.T.contiguous().topk(self.candidates.shape[1])
+        n_listed, by_rank = self.cuts[-1], self.by_rank
         tops = self.candidates[:, :n_listed]
-        within = torch.arange(n_listed) < torch.tensor(self.cuts)[:, None]
-        by_rank = normalize(within.sum(0).to(values), 1, 0)
         fit = pairs.weighted_sums(tops, by_rank)  # (n_topics, n_words)
 
         own = fit.gather(1, self.candidates)
@@ -93,17 +94,19 @@ class WordLists(nn.Module):
         listed = ((values - values[:, n_listed, None]) / softness).sigmoid()
         coherence = own + self._from_others(kin, fit)
         aboutness = self.aboutness.gather(1, self.candidates)
-        self.rewards = torch.stack([coherence, aboutness, -self._charges(listed, tree)])
-        self.repeats = self.room * self._repeats(tops, tree)
+        self.rewards[:] = torch.stack([coherence, aboutness, -self._charges(listed, tree)])
+        self.repeats[:] = self.room * self._repeats(tops, tree)
 
         affinity = fit[:, tops] @ by_rank
         return (affinity + affinity.T) / 2
 
     def steer_price(self) -> None:
         """Raise the price of a repeated word while the lists are less unique than the target."""
-        reached = diversity.uniqueness(self.candidates[:, : self.cuts[-1]].numpy(force=True))
-        self.price.mul_(math.exp(STEERING * (float(self.target) - reached)))
-        self.price.clamp_(LEAST_PRICE, FIRST_PRICE + float(self.room))
+        lists = [self.candidates[:, :cut].ravel() for cut in self.cuts]
+        unlisted = torch.zeros_like(self.aboutness[0])
+        reached = torch.stack([unlisted.index_fill(0, x, 1).sum() / len(x) for x in lists]).mean()
+        self.price.mul_((STEERING * (self.target - reached)).exp())
+        self.price.clamp_(LEAST_PRICE, FIRST_PRICE + self.room)
 
     def forward(self, logits: Tensor, softness: float) -> Tensor:
         """(3, n_topics) mean rewards, with the gradient of a soft choice of top words."""
@@ -144,6 +147,7 @@ class WordLists(nn.Module):
 
     def _from_others(self, weights: Tensor, by_word: Tensor) -> Tensor:
         """`weights @ by_word` at each topic's candidates. A topic weighs only a few others."""
-        topics, others = weights.nonzero(as_tuple=True)
+        most = (RELATIONS_PER_TOPIC + 2) * len(weights)  # The rest is (0, 0), which weighs 0.
+        topics, others = weights.nonzero_static(size=most, fill_value=0).T
         parts = weights[topics, others, None] * by_word[others[:, None], self.candidates[topics]]
         return torch.zeros_like(self.repeats).index_add_(0, topics, parts)

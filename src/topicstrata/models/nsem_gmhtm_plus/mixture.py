@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from topicstrata.models.core.sparse import sparse_product
-from topicstrata.models.nsem_gmhtm_plus.sample import WORDS_BESIDE_VECTORS, Groups, Sample
+from topicstrata.models.nsem_gmhtm_plus.sample import WORDS_BESIDE_VECTORS, Groups, Sample, cells_of
 
 SMOOTHING = 1.5  # Each group starts with the words of this × √n_documents average documents.
 CONCENTRATION = 30.0  # Nats for a unit of cosine between a document's vector and its group's.
@@ -72,8 +72,8 @@ class Mixture:
         scores = sparse_product(words, self.word_scores())
         scores.addmm_(sample.vectors, self.vector_scores())
 
-        cells = words.words.long() * len(self.masses) + self.labels.index_select(0, words.documents)
-        others = (self.groups.words.take(cells) - words.counts).relu_()
+        cells = cells_of(words, self.labels, len(self.masses))
+        others = (self.groups.words.view(-1).index_select(0, cells) - words.counts).relu_()
         weighted = words.counts * self.weights.index_select(0, words.words)
         lifts = others.div_(self.prior.index_select(0, words.words)).log1p_()
         lengths = words.sum_by_document(weighted)

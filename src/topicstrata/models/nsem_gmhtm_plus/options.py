@@ -11,7 +11,7 @@ class PlusOptions(NeuralOptions):
     """A setting that is None follows from the corpus. Zero, or false, switches a part off."""
 
     batch_size: int | None = None
-    learning_rate: float = 0.02
+    learning_rate: float = 0.025
 
     # The tree, and the places of documents.
     gmm: bool = True  # Fit the mixture, where otherwise the first halving of the documents stands.

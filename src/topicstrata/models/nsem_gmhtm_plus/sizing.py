@@ -20,11 +20,12 @@ MOST_CHILDREN = 7  # On average. Beyond that, a level is put between subjects an
 def without_twins(mixture: Mixture) -> Tensor:
     """Each document's group, once the splits that do not earn their price are undone."""
     price = SPLIT_PRICE_WITH_VECTORS if mixture.sample.has_vectors else SPLIT_PRICE
-    sizes = mixture.groups.sizes
+    sizes, device = mixture.groups.sizes.cpu(), mixture.sample.device
 
     def worth(members: list[int]) -> float:
         size = float(sizes[members].sum())
-        return mixture.likelihood(torch.tensor(members)) + price * size * math.log(size)
+        likelihood = mixture.likelihood(torch.tensor(members, device=device))
+        return likelihood + price * size * math.log(size)
 
     members = [[group] for group in range(len(sizes))]
     best, labels = list(map(worth, members)), torch.arange(len(sizes))
@@ -33,7 +34,7 @@ def without_twins(mixture: Mixture) -> Tensor:
         best[kept] += best[joined]
         if (together := worth(members[kept])) > best[kept]:
             best[kept], labels[members[kept]] = together, kept
-    return renumbered(labels)[mixture.labels]
+    return renumbered(labels).to(device)[mixture.labels]
 
 
 def natural_count(leaves: Dendrogram) -> int | None:

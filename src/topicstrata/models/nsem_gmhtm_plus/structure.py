@@ -53,14 +53,14 @@ class Structure(nn.Module):
         """Set W to the strongest (n_topics, n_topics) affinities of each level."""
         for level in self.levels:
             block = affinity[level, level].nan_to_num(0, 0, 0)
-            pairs = block[torch.ones_like(block).triu(1).bool()]
-            n_kept = min(len(block) * RELATIONS_PER_TOPIC // 2, len(pairs) // 3)
+            n_pairs = len(block) * (len(block) - 1) // 2
+            n_kept = min(len(block) * RELATIONS_PER_TOPIC // 2, n_pairs // 3)
             if not n_kept:
                 continue
+            pairs = block[tuple(torch.triu_indices(*block.shape, 1, device=block.device))]
             upper = (block - pairs.topk(n_kept + 1).values[-1]).relu().triu(1)
             weights = upper + upper.T
-            radius = torch.linalg.eigvalsh(weights)[-1].clamp(min=1e-9)
-            self.relations[level, level] = weights * SPECTRAL_RADIUS / radius
+            self.relations[level, level] = weights * SPECTRAL_RADIUS / _radius(weights)
 
     def child_shares(self) -> Tensor:
         """(n_topics, n_topics): the part of a parent that each of its children makes up."""
@@ -79,6 +79,14 @@ class Structure(nn.Module):
             arrays(children[step] for step in pairwise(self.levels)),
             arrays(self.relations[x, x] for x in self.levels) if with_relations else None,
         )
+
+
+def _radius(symmetric: Tensor) -> Tensor:
+    """The largest absolute eigenvalue, to within 1%. `eigvalsh` would wait for a GPU."""
+    power = symmetric
+    for _ in range(5):
+        power = normalize(power @ power, dim=(0, 1), eps=1e-30)
+    return (power @ symmetric).norm().clamp(min=1e-9)
 
 
 def refined(batch: Batch, guess: Tensor, word_topic: Tensor, steps: int, tokens: float) -> Tensor:

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 from topicstrata.models.nsem_gmhtm_plus.sample import centred
 
@@ -45,10 +45,6 @@ class Topics(nn.Module):
 
     def logits(self) -> Tensor:
         """(n_words, n_topics), so that a word's row is contiguous."""
-        return (self.words @ self.topics.T.contiguous()).add_(self.bias)
-
-
-def over_words(logits: Tensor) -> Tensor:
-    """`softmax(0)`, whose own kernels take three times as long down the columns."""
-    odds = (logits - logits.detach().amax(0)).exp_()
-    return odds * odds.sum(0).reciprocal()
+        n_topics = len(self.topics)
+        padded = pad(self.topics, (0, 0, 0, -n_topics % 8))  # MKL is slow at ragged widths.
+        return (self.words @ padded.T)[:, :n_topics] + self.bias

@@ -38,7 +38,7 @@ def find_tree(sample: Sample, sizes: tuple[int, ...] | None, fits: bool = True) 
     Unless it `fits` the mixture, each document stays where the first halving put it.
     """
     n_first = max(FIRST_GROUPS * len(sample) ** 0.5, 1.5 * sizes[-1] if sizes else 0)
-    leaves = torch.zeros(len(sample), dtype=torch.long)
+    leaves = torch.zeros(len(sample), dtype=torch.long, device=sample.device)
     leaves = bisect(sample.points, leaves, min(int(n_first), len(sample)))
     leaves = sizing.without_twins(settle(sample, leaves, fits * LEAF_ROUNDS))
     if sample.n_themes:
@@ -81,7 +81,7 @@ def settle(sample: Sample, labels: Tensor, rounds: int, guided: bool = False) ->
 def likeliest(mixture: Mixture, scores: Tensor, guided: bool) -> Tensor:
     """Each document's next group. If `guided`, the first groups are the themes."""
     sample, sizes = mixture.sample, mixture.groups.sizes
-    themes = torch.arange(sample.n_themes if guided else 0)
+    themes = torch.arange(sample.n_themes if guided else 0, device=sample.device)
     is_dissolved = sizes < min(SMALLEST * len(sample) ** 0.5, sizes.median())
     is_dissolved[themes] = False
     scores += SIZE_WEIGHT * sizes.log().masked_fill(is_dissolved, -torch.inf)
@@ -93,7 +93,7 @@ def likeliest(mixture: Mixture, scores: Tensor, guided: bool) -> Tensor:
 
 def with_themes(sample: Sample, leaves: Tensor) -> Tensor:
     """Make the themes the first leaves, of the documents and leaves that have their seed words."""
-    seeded = torch.zeros(int(leaves.max()) + 1, sample.n_themes)
+    seeded = sample.hits.new_zeros(int(leaves.max()) + 1, sample.n_themes)
     seeded.index_add_(0, leaves, sample.hits.sign())
     shares, themes = (seeded / leaves.bincount()[:, None]).max(1)
     leaves = torch.where(shares[leaves] >= SEEDED, themes[leaves], leaves + sample.n_themes)
@@ -110,7 +110,7 @@ def nest(sample: Sample, leaves: Tensor, subjects: Tensor, rounds: int) -> tuple
     # A leaf stays in its main subject. Its larger parts in other subjects become new leaves.
     main = table.argmax(1)
     is_new = (table >= SMALLEST * len(sample) ** 0.5) | (table == table.amax(0))
-    is_new[torch.arange(shape[0]), main] = is_new[: sample.n_themes] = False
+    is_new.scatter_(1, main[:, None], False)[: sample.n_themes] = False
     numbers = shape[0] - 1 + is_new.ravel().cumsum(0).view(shape)
     leaves = torch.where(is_new[leaves, subjects], numbers[leaves, subjects], leaves)
     subject_of = renumbered(torch.cat([main, is_new.nonzero()[:, 1]]))
