@@ -18,7 +18,8 @@ from sklearn.utils.extmath import randomized_svd
 from topicstrata.data.cooccurrence import Cooccurrence
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.datasets.download import fetch
-from topicstrata.errors import InputError, optional_import
+from topicstrata.data.encoder import Encoder
+from topicstrata.errors import InputError
 from topicstrata.support.files import atomic, data_home
 
 KINDS = ("auto", "pretrained", "corpus", "file", "transformer", "random")
@@ -100,12 +101,7 @@ class Embeddings:
             ) from error
 
     def _transformer(self, vocabulary: list[str]) -> np.ndarray:
-        library = optional_import("sentence_transformers", extra="transformer")
-        try:
-            model = library.SentenceTransformer(self.model)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Could not load the model {self.model}: {error}") from error
-        vectors = model.encode(vocabulary, batch_size=256, show_progress_bar=False)
+        vectors = Encoder(self.model).phrases(vocabulary)
         return PRETRAINED_LENGTH * normalize(vectors - vectors.mean(0))
 
     def _glove(self, corpus: Corpus) -> np.ndarray:

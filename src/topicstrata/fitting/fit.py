@@ -17,7 +17,7 @@ from topicstrata.fitting.plan import Plan
 from topicstrata.models import model_class
 from topicstrata.models.core.base import arrays
 from topicstrata.models.core.job import Job, Task
-from topicstrata.models.core.training import seeded
+from topicstrata.models.core.training import own_device, seeded
 from topicstrata.support.files import as_json
 
 SET_BY_THE_PLAN = {"seed", "verbose", "identity"}
@@ -58,7 +58,9 @@ def fit(
         seconds=0,
     )
     del module, state, task, train
+    fitted.module.offer(own_device(job))
     found = survey(fitted, corpus)
+    fitted.module.offer(torch.device("cpu"))
     fitted.prevalence, fitted.ranked = found.prevalence, found.places.ranked
     fitted.seconds = perf_counter() - start
     return fitted, found

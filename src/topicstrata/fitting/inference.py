@@ -64,7 +64,7 @@ def _shares(fitted: Fitted, chunk: Corpus) -> tuple[list[np.ndarray], Batch]:
     """Uniform for a document that cannot be read. The batch holds the others."""
     known = chunk.is_readable
     readable = chunk.select(known)
-    batch = Batch.of(readable.counts, readable.document_vectors)
+    batch = Batch.of(readable.counts, readable.document_vectors).to(fitted.module.answers_on)
     if len(batch) and known.all():
         return arrays(fitted.module.doc_topic(batch)), batch
     levels = [np.full((len(chunk), size), 1 / size, np.float32) for size in fitted.hierarchy.sizes]
@@ -85,12 +85,12 @@ def _verdicts(
         clusters[:] = NO_CLUSTERS
     if len(batch):
         if fitted.module.has_clusters:
-            clusters[known] = fitted.module.clusters(batch).argmax(1).numpy()
+            clusters[known] = fitted.module.clusters(batch).argmax(1).numpy(force=True)
         unknown = np.zeros(len(batch)) if chunk.unknown is None else chunk.unknown[known]
-        shares = torch.from_numpy(_rows(leaf_shares, known))
-        evidence = shares, torch.tensor(unknown, dtype=torch.float32)
-        if (found := fitted.module.familiarity(batch, *evidence)) is not None:
-            fit[known] = found.numpy()
+        evidence = (
+            torch.from_numpy(x).to(batch.counts) for x in (_rows(leaf_shares, known), unknown)
+        )
+        fit[known] = fitted.module.familiarity(batch, *evidence).numpy(force=True)
     return clusters, fit
 
 

@@ -64,6 +64,7 @@ class FittedModel(nn.Module, ABC):
     """What answers about topics and documents. Its state is its `state_dict`."""
 
     options_type: ClassVar[type[Options]]
+    answers_on = torch.device("cpu")  # Where its batches must be.
     has_likelihood: ClassVar[bool] = True  # Words are drawn from the topics, so perplexity applies.
 
     def __init__(self, options: Any, shape: Shape) -> None:
@@ -79,6 +80,9 @@ class FittedModel(nn.Module, ABC):
         model = cls(cls.options_type.of(cls.__name__, options), shape)
         model.load_state_dict({name: weights[name] for name in model.state_dict()})
         return model
+
+    def offer(self, device: torch.device) -> None:
+        """Move there and set `answers_on`, if that device would answer faster."""
 
     @abstractmethod
     def hierarchy(self) -> Hierarchy: ...

@@ -43,6 +43,10 @@ class FittedPlus(FittedModel):
         model.leaf_words = model._leaf_words()
         return model
 
+    def offer(self, device: torch.device) -> None:
+        self.to(device)
+        self.answers_on = device
+
     @torch.no_grad()
     def _leaf_words(self) -> Tensor:
         return over_words(self.topics.logits()[:, self.structure.leaves])
