@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
+from sklearn.preprocessing import normalize
 
 from tests.reviews import reviews
 from tests.tiny_encoder import build_encoder
 from topicstrata import TopicModel
+from topicstrata.data.corpus import Corpus
 from topicstrata.data.encoder import PASSAGE_BYTES, Encoder, passage, read_vectors
+from topicstrata.data.vectors import PRETRAINED_LENGTH, Embeddings
 from topicstrata.errors import InputError
 from topicstrata.fitting.inputs import encoder_named
 from topicstrata.support.files import data_home
@@ -110,3 +113,13 @@ def test_unusable_vectors_are_refused(tmp_path, given, message):
     np.save(tmp_path / "vectors.npy", given)
     with pytest.raises(InputError, match=message):
         read_vectors(tmp_path / "vectors.npy", 3, 4)
+
+
+def test_word_vectors_come_from_the_same_encoder_about_their_mean(tiny_encoder):
+    words = ["oak", "dog", "elm"]
+    vectors = Embeddings("transformer", model=str(tiny_encoder)).vectors(
+        Corpus.of([[1] * 3], words), 0
+    )
+    unit = SentenceTransformer(str(tiny_encoder)).encode(words, normalize_embeddings=True)
+    expected = PRETRAINED_LENGTH * normalize(unit - unit.mean(0))
+    np.testing.assert_allclose(vectors, expected, atol=0.3)  # Allows for bfloat16.

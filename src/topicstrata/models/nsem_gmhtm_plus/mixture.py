@@ -49,7 +49,7 @@ class Mixture:
     @cached_property
     def masses(self) -> Tensor:
         """(n_groups,) each group's weighted count of words."""
-        return self.weights @ self.groups.words
+        return self.groups.words.T @ self.weights
 
     def _dilution(self, masses: Tensor) -> Tensor:
         return (masses / (self.weights @ self.prior)).log1p()
