@@ -58,7 +58,7 @@ class PageRows:
 
     def _shared_rows(self, results: Results) -> np.ndarray:
         """The next best leaf is given up if it would make too many."""
-        quoted = np.zeros(len(self.ranked), np.int64)
+        quoted = np.zeros(len(self.ranked), np.int32)
         quoted[[quote.row for quote in results.quotes]] = np.arange(len(results.quotes)) + 1
         columns = [self.poor] if self.paths is None else list(self.paths.T)
         rows = _refined(
@@ -73,7 +73,9 @@ class PageRows:
 def _refined(kinds: np.ndarray, columns: Iterable[Any]) -> np.ndarray:
     """Numbers from 0 for the distinct rows of `kinds` and the columns, whose least value is −1."""
     for column in columns:
-        kinds = pd.factorize(kinds * (int(column.max()) + 2) + column)[0]
+        kinds = kinds * np.int64(int(column.max()) + 2)
+        kinds += column
+        kinds = pd.factorize(kinds)[0].astype(np.int32)
     return kinds
 
 
@@ -96,7 +98,7 @@ def _groupings(results: Results) -> list[dict[str, Any]]:
         coded = {"values": labels[n_blank:].tolist(), "codes": codes.astype(np.int32) - n_blank}
         groupings.append({"name": name, **coded})
     if periods := results.periods():
-        coded = {"values": periods.names, "codes": periods.codes.astype(np.int32)}
+        coded = {"values": periods.names, "codes": periods.codes}
         groupings.append({"name": "date", "unit": periods.unit, **coded})
     return groupings
 

@@ -22,11 +22,12 @@ def periods(dates: np.ndarray, unit: str | None = None) -> Periods | None:
     """By default in the finest unit that the dates resolve, and that gives few, full periods.
 
     >>> periods(np.array(["2021-01-05", "NaT", "2021-03-01"], "datetime64[D]"), "month")[1:]
-    (['2021-01', '2021-02', '2021-03'], array([ 0, -1,  2]))
+    (['2021-01', '2021-02', '2021-03'], array([ 0, -1,  2], dtype=int32))
     """
     if unit is not None and unit not in UNITS:
         raise InputError(f"The period is {unit!r}; choose from {', '.join(UNITS)}.")
-    days, rows = np.unique(dates.astype("datetime64[D]"), return_inverse=True)
+    by_day = dates.astype("datetime64[D]")
+    days = np.sort(pd.unique(by_day.view(np.int64)).view(by_day.dtype))
     known = pd.DatetimeIndex(days[~np.isnat(days)])  # NaT sorts last.
     if not len(known):
         return None
@@ -36,7 +37,8 @@ def periods(dates: np.ndarray, unit: str | None = None) -> Periods | None:
     if len(span) > MOST_ALLOWED:
         raise InputError(f"The dates span {len(span):,} {unit}s. Choose a longer period.")
     names = [f"{x.start_time:%Y-%m-%d}" if unit == "week" else str(x) for x in span]
-    return Periods(unit, names, np.append(found.asi8 - found.asi8[0], -1)[rows])
+    codes = np.append(found.asi8 - found.asi8[0], -1).astype(np.int32)
+    return Periods(unit, names, codes[days.searchsorted(by_day)])
 
 
 def _suited(days: pd.DatetimeIndex, n_documents: int) -> str:

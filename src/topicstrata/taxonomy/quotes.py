@@ -11,7 +11,7 @@ from scipy import sparse
 
 from topicstrata.data.corpus import EXCERPT_LENGTH, Corpus
 from topicstrata.data.excerpts import prose
-from topicstrata.support.arrays import document_frequency, spans, unit_rows
+from topicstrata.support.arrays import document_frequency, spans, tally, unit_rows
 from topicstrata.support.progress import reported
 
 CANDIDATES_PER_QUOTE = 4
@@ -30,14 +30,14 @@ def choose_quotes(corpus: Corpus, leaves: np.ndarray, shares: np.ndarray, n: int
 
     `leaves` is each document's finest topic, or -1, and `shares` is that topic's share of it.
     """
-    placed = np.flatnonzero(leaves >= 0)
-    if not len(placed) or n < 1:
+    if not (leaves >= 0).any() or n < 1:
         return {}
     merit = _typicality(corpus, leaves) * np.sqrt(np.maximum(shares, 0))
-    ranked = placed[np.lexsort((-merit[placed], leaves[placed]))]
+    n_candidates = max(CANDIDATES_PER_QUOTE * n, MIN_CANDIDATES)
+    ends = tally(leaves + 1, leaves.max() + 2).cumsum()  # The first run has no leaf.
     shortlists = [
-        _distinct(corpus, rows, max(CANDIDATES_PER_QUOTE * n, MIN_CANDIDATES))
-        for rows in np.split(ranked, np.flatnonzero(np.diff(leaves[ranked])) + 1)
+        _distinct(corpus, rows[np.argsort(-merit[rows], kind="stable")], n_candidates)
+        for rows in np.split(np.argsort(leaves, kind="stable"), ends)[1:]
     ]
     shown = _shown(corpus, [row for shortlist in shortlists for row in shortlist])
     quotes: dict[int, str] = {}

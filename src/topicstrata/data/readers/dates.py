@@ -1,7 +1,7 @@
 """Dates as people write them. Each is kept as written, whatever its time zone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
@@ -13,6 +13,7 @@ import polars as pl
 
 from topicstrata.data.readers.table import batches
 from topicstrata.errors import InputError
+from topicstrata.support.arrays import joined
 from topicstrata.support.progress import reported
 
 MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "?", "unknown"]
@@ -25,6 +26,7 @@ TIME = (
 NUMBERS = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ] ?(\d{4}|\d\d)\.?")  # In an unknown order.
 ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y", "year-first": "%Y %m %d"}
 EXCEL_DAYS_TO_1970 = 25_569
+EPOCH = datetime(1970, 1, 1)
 DATES_PER_PART = 262_144
 
 
@@ -38,15 +40,14 @@ def parse_dates(values: Any, date_format: str | None = None) -> np.ndarray:
     """
     check_date_format(date_format)
     pattern = None if date_format in ORDERS else date_format
+    days: dict[str, int] = {}  # Even millions of rows have few, and each is parsed once.
     parts = reported(batches(values, DATES_PER_PART), "Reading dates", len(values))
-    rows = pl.concat(_cells(part).select(_split(pattern)) for part in chain([[]], parts))
-    # Without their times, even millions of rows have few dates, and each is parsed once.
-    days = rows.filter(pl.col("instant").is_null())["day"].drop_nulls().unique(maintain_order=True)
+    numbers, times = joined(_days_and_times(x, pattern, days) for x in chain([[]], parts))
     parse = _by_pattern(pattern) if pattern else _by_shape(date_format or _order(days))
     parsed = []
-    for day in days:
+    for day, number in days.items():
         if (found := parse(day)) is None:
-            row = int((rows["day"] == day).arg_true()[0])
+            row = int((numbers == number).argmax())
             cell = str(next(islice(values, row, None))).strip()
             wanted = f"does not match {date_format!r}" if date_format else "is not a known form"
             raise InputError(
@@ -54,10 +55,7 @@ def parse_dates(values: Any, date_format: str | None = None) -> np.ndarray:
                 "Correct it, or give a --date-format such as '%d/%m/%Y'."
             )
         parsed.append(found)
-    start = pl.col("day").replace_strict(
-        days, pl.Series(parsed, dtype=pl.Datetime("us")), default=None
-    )
-    return rows.select(pl.coalesce("instant", start + pl.col("time"))).to_series().to_numpy()
+    return np.array([*parsed, EPOCH], "datetime64[us]")[numbers] + times
 
 
 def check_date_format(date_format: str | None) -> None:
@@ -66,6 +64,22 @@ def check_date_format(date_format: str | None) -> None:
             f"--date-format must be {', '.join(ORDERS)} or a pattern with a year, "
             f"such as '%d/%m/%Y', not {date_format!r}."
         )
+
+
+def _days_and_times(
+    values: list[Any], pattern: str | None, days: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each one's number in `days`, which grows, and its time. Day −1 stands for the `EPOCH`."""
+    day, instant = pl.col("day"), pl.col("instant")
+    rows = _cells(values).select(_split(pattern))
+    rows = rows.select(
+        day=pl.when(instant.is_null()).then(day),
+        time=pl.coalesce(instant - EPOCH, pl.when(day.is_not_null()).then("time")),
+    )
+    found = rows["day"].drop_nulls().unique(maintain_order=True)
+    numbers = pl.Series([days.setdefault(x, len(days)) for x in found], dtype=pl.Int32)
+    numbers = rows["day"].replace_strict(found, numbers, default=-1, return_dtype=pl.Int32)
+    return numbers.to_numpy(), rows["time"].to_numpy()
 
 
 def _cells(values: list[Any]) -> pl.DataFrame:
@@ -99,7 +113,7 @@ def _split(pattern: str | None) -> list[pl.Expr]:
     ]
 
 
-def _order(days: pl.Series) -> str:
+def _order(days: Iterable[str]) -> str:
     """The one order in which all dates such as 01/03/2021 can be read."""
     found = [match for day in days if (match := NUMBERS.fullmatch(day))]
     is_short = found and all(x[2] == "-" and len(x[1]) == len(x[4]) == 2 for x in found)
