@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -63,7 +65,7 @@ def measure(file: Path, title: str, options: Namespace) -> None:
     arguments = {
         "fit": [file, "--out", run, *(["--date-column", "date"] if options.columns else [])],
         "apply": [run, file, "--out", table],
-        "edit": [run, "--drop", "L1-1"],
+        "edit": [run, "--drop", "L0-1"],
         "report": [run],
         "export": [run, "--out", file.with_name("export.csv")],
     }
@@ -88,5 +90,7 @@ if __name__ == "__main__":
     for size in options.sizes:
         with TemporaryDirectory() as scratch:
             file = Path(scratch, f"texts.{options.format}")
-            write_documents(texts, size, file, options.columns)
+            # Elsewhere, as Linux counts a parent's peak memory towards its children's.
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                pool.submit(write_documents, texts, size, file, options.columns).result()
             measure(file, f"{size:,} in {options.format}", options)
