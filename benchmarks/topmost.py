@@ -1,13 +1,14 @@
 """Coherence, NMI and CPU time against TopMost, for each model that both have.
 
 Both sides get the same sizes, word vectors, batch and number of epochs, one thread and one
-allocator. Each keeps its other defaults. Models that are in the output already are skipped.
+allocator. Each keeps its other defaults. Rows that are in the output already are skipped.
 Install the peer apart: pip install --no-deps --target PEERS topmost
 """
 
 import sys
 from argparse import ArgumentParser
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from time import process_time
 from types import ModuleType, SimpleNamespace
@@ -31,13 +32,13 @@ from topicstrata.models import model_class
 from topicstrata.support.command import _keep_freed_memory
 
 BATCH, LEARNING_RATE = 200, 2e-3  # The defaults of TopMost's trainers.
-NEURAL = {  # Its class, and as many epochs as it runs in a minute or two.
-    "prodlda": ("basic.ProdLDA", 40),
-    "etm": ("basic.ETM", 20),
-    "ecrtm": ("basic.ECRTM.ECRTM", 20),
-    "sawetm": ("hierarchical.SawETM.SawETM", 20),
-    "traco": ("hierarchical.TraCo.TraCo", 20),
-    "hyperminer": ("hierarchical.HyperMiner.HyperMiner", 3),
+NEURAL = {  # Its class, and as many epochs as it runs in about a minute.
+    "ecrtm": ("basic.ECRTM.ECRTM", 15),
+    "prodlda": ("basic.ProdLDA", 30),
+    "etm": ("basic.ETM", 15),
+    "sawetm": ("hierarchical.SawETM.SawETM", 10),
+    "traco": ("hierarchical.TraCo.TraCo", 10),
+    "hyperminer": ("hierarchical.HyperMiner.HyperMiner", 1),
 }
 # These wrap gensim, whose one variational pass is no Gibbs sweep. Each side runs its own default.
 GENSIM = {
@@ -115,14 +116,13 @@ def measured(outcome: Outcome, test: Corpus) -> dict[str, float]:
     }
 
 
-def compare(name: str, corpus: Corpus) -> pd.DataFrame:
+def row(name: str, program: str, corpus: Corpus) -> pd.DataFrame:
     train, test = corpus.for_fitting(), corpus.select(corpus.held_out & corpus.has_words)
     torch.manual_seed(0)
     np.random.seed(0)  # gensim draws from it.
-    runs = {"topmost": neural_peer if name in NEURAL else gensim_peer, "topicstrata": ours}
+    run = ours if program == "topicstrata" else neural_peer if name in NEURAL else gensim_peer
     return pd.DataFrame(
-        {"model": name, "program": program, **measured(run(name, train, test), test)}
-        for program, run in runs.items()
+        [{"model": name, "program": program, **measured(run(name, train, test), test)}]
     )
 
 
@@ -143,10 +143,11 @@ if __name__ == "__main__":
     torch.set_flush_denormal(True)
     _keep_freed_memory()
     corpus = read_folder(options.corpus)
-    results = pd.read_csv(options.out) if options.out.exists() else pd.DataFrame({"model": []})
+    keys = ["model", "program"]
+    results = pd.read_csv(options.out) if options.out.exists() else pd.DataFrame(columns=keys)
     options.out.parent.mkdir(parents=True, exist_ok=True)
-    for name in options.models:
-        if name not in set(results["model"]):
-            results = pd.concat([results, compare(name, corpus)])
+    for key in product(options.models, ("topmost", "topicstrata")):
+        if key not in results.set_index(keys).index:
+            results = pd.concat([results, row(*key, corpus)]).sort_values(keys)
             results.to_csv(options.out, index=False, float_format="%.4g")
     print(results.round(3).to_string(index=False))

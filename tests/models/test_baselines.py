@@ -206,7 +206,11 @@ def test_ecrtm_loss_is_the_papers(corpus):
         u = 1 / 5 / (kernel @ v)
     expected = product_of_experts_terms(model, batch, (-costs / 0.2).softmax(0))
     expected["clustering"] = 9 * 100 * (u[:, None] * kernel * v * costs).sum().float()
-    assert_close(model.loss_terms(batch), expected, rtol=3e-3, atol=0)
+    found = model.loss_terms(batch)
+    assert_close(found, expected, rtol=3e-3, atol=0)
+    decay = model.configure_optimizers().param_groups[1]["weight_decay"] * model.words
+    ours, theirs = (torch.autograd.grad(x["clustering"], model.words)[0] for x in (found, expected))
+    assert (ours + decay - theirs).norm() < 0.05 * theirs.norm()
 
 
 def test_traco_context_comes_from_the_neighbouring_levels():

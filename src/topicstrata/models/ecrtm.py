@@ -37,6 +37,11 @@ class Ecrtm(NeuralModel):
         super().__init__(options, shape)
         (n_topics,) = shape.sizes
         self.encoder = softplus_encoder(shape.n_words, options.hidden, n_topics)
+        with torch.no_grad():  # The release's small start. From Xavier's it learns half as fast.
+            first, second, last = self.encoder[::2]
+            first.weight.uniform_(-1, 1).div_(shape.n_words**0.5)
+            second.reset_parameters()
+            last.reset_parameters()
         self.words, self.topics = (
             nn.Parameter(normalize(torch.randn(n, shape.vector_width)))
             for n in (shape.n_words, n_topics)
@@ -48,9 +53,9 @@ class Ecrtm(NeuralModel):
         self.words[:] = normalize(word_vectors)
 
     def distances(self) -> Tensor:
-        """(n_topics, n_words), squared."""
-        lengths = self.topics.square().sum(1, keepdim=True) + self.words.square().sum(1)
-        return torch.addmm(lengths, self.topics, self.words.T, alpha=-2)
+        """(n_topics, n_words), squared, less each word's ‖E‖², which is the same for all topics."""
+        lengths = self.topics.square().sum(1, keepdim=True)
+        return torch.addmm(lengths, -2 * self.topics, self.words.T)
 
     def memberships(self, distances: Tensor) -> Tensor:
         """β: each word's distribution over the topics."""
@@ -63,11 +68,19 @@ class Ecrtm(NeuralModel):
             batch, latent.softmax(1), self.memberships(distances), self.norm
         )
         cost = (transport_plan(distances, self.options.sharpness) * distances).sum()
+        cost = cost + self.words.detach().norm().square() / self.shape.n_words
         return {
             "reconstruction": -fit,
             "kl": divergence,
             "clustering": len(batch) * self.options.clustering * cost,
         }
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        # The slope of the cost's ‖E‖² is a weight decay, which Adam applies in its own pass.
+        decay = 2 * self.batch_size * self.options.clustering / self.shape.n_words
+        rest = [weight for weight in self.parameters() if weight is not self.words]
+        groups = [{"params": rest}, {"params": [self.words], "weight_decay": decay}]
+        return torch.optim.Adam(groups, self.options.learning_rate, fused=True)
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:
         return [gaussian_mean(self.encoder(batch)).softmax(1)]
