@@ -37,6 +37,7 @@ def _graphed(loss_terms: Callable[..., dict[str, Tensor]]) -> Callable[..., dict
 class NeuralModel(Model, LightningModule):
     # Whether every step runs the same operations, whatever the batch, the weights and the epoch.
     has_one_graph: ClassVar[bool] = True
+    _untrained_loss: Any  # Per token: a tensor in the first epoch, and then a number.
 
     @abstractmethod
     def loss_terms(self, batch: Batch) -> dict[str, Tensor]:
