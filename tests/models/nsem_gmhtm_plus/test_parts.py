@@ -15,7 +15,7 @@ from topicstrata.models.nsem_gmhtm_plus.grouping import agglomerate, ward
 from topicstrata.models.nsem_gmhtm_plus.lists import WordLists
 from topicstrata.models.nsem_gmhtm_plus.mixture import Mixture
 from topicstrata.models.nsem_gmhtm_plus.sample import Groups, Sample, as_evidence, thinned
-from topicstrata.models.nsem_gmhtm_plus.structure import SPECTRAL_RADIUS, Structure
+from topicstrata.models.nsem_gmhtm_plus.structure import SPECTRAL_RADIUS, Structure, refined
 
 
 def test_a_documents_scores_are_those_of_a_mixture_fitted_without_it(corpus):
@@ -83,6 +83,17 @@ def test_relations_have_their_spectral_radius(n_topics):
     structure.relate(torch.rand(n_topics, n_topics, generator=torch.Generator().manual_seed(0)))
     radius = torch.linalg.eigvalsh(structure.relations).abs().max()
     assert radius.item() == pytest.approx(SPECTRAL_RADIUS, rel=0.01)
+
+
+@pytest.mark.parametrize("steps", [0, 1, 8])
+def test_refined_shares_are_those_of_dense_em(corpus, steps):
+    batch, random = Batch.of(corpus.counts[:37]), torch.Generator().manual_seed(0)
+    guess = torch.rand(37, 11, generator=random).softmax(1)
+    words, expected = torch.randn(80, 11, generator=random).softmax(0), guess
+    for _ in range(steps):
+        explained = expected * ((batch.dense / (expected @ words.T)) @ words)
+        expected = normalize(explained + 12 * guess, p=1)
+    torch.testing.assert_close(refined(batch, guess, words, steps, 12), expected)
 
 
 def test_the_reward_lifts_a_good_word_near_the_cut_and_lowers_a_bad_one():

@@ -11,6 +11,7 @@ from numba import float32, njit, prange, uint32
 from topicstrata.support.compiled import kernel
 
 PROBABILITY_FLOOR = 1e-12
+ROWS_PER_BLOCK = 16  # They share one scratch row.
 
 
 @kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], i8, f4[:, ::1]")
@@ -38,29 +39,62 @@ def _add_four(total: Any, x: Any, a: Any, b: Any, c: Any, d: Any) -> None:
         total[k] = total[k] + x[0] * a[k] + x[1] * b[k] + x[2] * c[k] + x[3] * d[k]
 
 
+@njit(inline="always")
+def _explain(
+    words: Any, counts: Any, first: int, last: int, shares: Any, word_topic: Any, p: Any, total: Any
+) -> None:
+    """`mixture` for one document.
+
+    It takes four entries at a time, whose sums do not wait for each other. The last entry fills up
+    the last four, with no weight.
+    """
+    total[:] = 0
+    for a in range(first, last + 1, 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        row_a, row_b = word_topic[uint32(words[a])], word_topic[uint32(words[b])]
+        row_c, row_d = word_topic[uint32(words[c])], word_topic[uint32(words[d])]
+        p_a = p_b = p_c = p_d = float32(PROBABILITY_FLOOR)
+        for k in range(len(shares)):
+            p_a += shares[k] * row_a[k]
+            p_b += shares[k] * row_b[k]
+            p_c += shares[k] * row_c[k]
+            p_d += shares[k] * row_d[k]
+        p[a], p[b], p[c], p[d] = p_a, p_b, p_c, p_d
+        x_a, x_b = counts[a] / p_a, counts[b] / p_b * float32(b > a)
+        x_c, x_d = counts[c] / p_c * float32(c > b), counts[d] / p_d * float32(d > c)
+        _add_four(total, (x_a, x_b, x_c, x_d), row_a, row_b, row_c, row_d)
+
+
 @kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], f4[::1], f4[:, ::1]")
 def mixture(
     offsets: Any, words: Any, counts: Any, doc_topic: Any, word_topic: Any, p: Any, slope: Any
 ) -> None:
-    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache.
+    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache."""
+    for row in prange(len(doc_topic)):
+        first, last = offsets[row], offsets[row + 1] - 1
+        _explain(words, counts, first, last, doc_topic[row], word_topic, p, slope[row])
 
-    It takes four entries at a time, whose sums do not wait for each other. A document's last entry
-    fills up the last four, with no weight.
-    """
-    for document in prange(len(doc_topic)):
-        shares, total, last = doc_topic[document], slope[document], offsets[document + 1] - 1
-        total[:] = 0
-        for a in range(offsets[document], last + 1, 4):
-            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-            row_a, row_b = word_topic[uint32(words[a])], word_topic[uint32(words[b])]
-            row_c, row_d = word_topic[uint32(words[c])], word_topic[uint32(words[d])]
-            p_a = p_b = p_c = p_d = float32(PROBABILITY_FLOOR)
+
+@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], i8, f4, f4[:, ::1]")
+def refine(
+    offsets: Any,
+    words: Any,
+    counts: Any,
+    guess: Any,
+    word_topic: Any,
+    steps: int,
+    tokens: float,
+    out: Any,
+) -> None:
+    """θ ← θ·slope + tokens·guess. A document takes all its steps while its words are cached."""
+    p = np.empty_like(counts)
+    for block in prange(-(-len(guess) // ROWS_PER_BLOCK)):
+        slope = np.empty(guess.shape[1], np.float32)
+        for row in range(block * ROWS_PER_BLOCK, min((block + 1) * ROWS_PER_BLOCK, len(guess))):
+            first, last, start, shares = offsets[row], offsets[row + 1] - 1, guess[row], out[row]
             for k in range(len(shares)):
-                p_a += shares[k] * row_a[k]
-                p_b += shares[k] * row_b[k]
-                p_c += shares[k] * row_c[k]
-                p_d += shares[k] * row_d[k]
-            p[a], p[b], p[c], p[d] = p_a, p_b, p_c, p_d
-            x_a, x_b = counts[a] / p_a, counts[b] / p_b * float32(b > a)
-            x_c, x_d = counts[c] / p_c * float32(c > b), counts[d] / p_d * float32(d > c)
-            _add_four(total, (x_a, x_b, x_c, x_d), row_a, row_b, row_c, row_d)
+                shares[k] = start[k]
+            for _ in range(steps):
+                _explain(words, counts, first, last, shares, word_topic, p, slope)
+                for k in range(len(shares)):
+                    shares[k] = shares[k] * slope[k] + tokens * start[k]

@@ -5,7 +5,7 @@ from typing import Any, Self, cast
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
+from torch.nn.functional import one_hot
 
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
@@ -57,9 +57,9 @@ class FittedPlus(FittedModel):
         words = self._leaf_words() if self.leaf_words is None else self.leaf_words
         shares = refined(batch, guess, words, options.refinements, options.mixture_tokens)
         # The leaf in which the mixture places a document keeps its largest share.
-        placed = logits.argmax(1, keepdim=True)
+        placed = logits.max(1, keepdim=True).indices
         shares.scatter_(1, placed, shares.amax(1, keepdim=True) + 1e-4)
-        return self.structure.add_up(normalize(shares, p=1))
+        return self.structure.add_up(shares.div_(shares.sum(1, keepdim=True)))
 
     @property
     def has_clusters(self) -> bool:

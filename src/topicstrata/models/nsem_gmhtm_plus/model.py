@@ -33,7 +33,7 @@ FEWEST_DOCUMENTS = 32  # To train on, even if they are copies.
 WARM_UP = 0.3  # The share of training over which the rewards for lists grow to their weights.
 FIRST_SOFTNESS, LAST_SOFTNESS = 0.8, 0.1  # Of the cut between listed and unlisted words, in nats.
 LIST_WEIGHT = 3.3  # Of aboutness and uniqueness.
-BETAS = 0.5, 0.85  # Adam's usual memory is too long for so few steps.
+BETAS = 0.2, 0.85  # Adam's usual memory is too long for so few steps.
 
 
 class NsemGmhtmPlus(FittedPlus, NeuralModel):
@@ -166,7 +166,8 @@ class NsemGmhtmPlus(FittedPlus, NeuralModel):
             optimizer,
             max_lr=self.options.learning_rate,
             total_steps=max(self.n_epochs * self._steps_per_epoch, 10),
-            pct_start=0.15,
+            pct_start=0.05,
+            anneal_strategy="linear",
             cycle_momentum=False,
             final_div_factor=10,
         )

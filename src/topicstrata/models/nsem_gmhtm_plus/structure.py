@@ -8,6 +8,7 @@ from torch.nn.functional import normalize
 
 from topicstrata.data.batch import Batch
 from topicstrata.hierarchy import Hierarchy
+from topicstrata.models.core import kernels
 from topicstrata.models.core.base import arrays
 from topicstrata.models.core.relations import propagate
 from topicstrata.models.core.sparse import expected_counts
@@ -47,7 +48,8 @@ class Structure(nn.Module):
 
     def spread(self, shares: Tensor) -> Tensor:
         """The solution of θ = θ·W + shares among the leaves, scaled to sum to 1."""
-        return normalize(propagate(shares, self.relations[self.leaves, self.leaves]).relu(), p=1)
+        state = propagate(shares, self.relations[self.leaves, self.leaves]).relu_()
+        return state.div_(state.sum(1, keepdim=True))
 
     def relate(self, affinity: Tensor) -> None:
         """Set W to the strongest (n_topics, n_topics) affinities of each level."""
@@ -91,7 +93,13 @@ def _radius(symmetric: Tensor) -> Tensor:
 
 def refined(batch: Batch, guess: Tensor, word_topic: Tensor, steps: int, tokens: float) -> Tensor:
     """Shares after steps of EM, in which the first `guess` counts as so many `tokens`."""
-    shares = guess
-    for _ in range(steps):  # A step ignores the scale of the one before.
-        shares = expected_counts(batch, shares, word_topic).add_(guess, alpha=tokens)
-    return shares / shares.sum(1, keepdim=True)
+    assert (len(word_topic), *guess.shape) == (batch.n_words, len(batch), word_topic.shape[1])
+    if guess.is_cpu:
+        shares = guess.new_empty(guess.shape)
+        entries = batch.offsets, batch.words, batch.counts
+        kernels.refine(*entries, guess, word_topic, steps, tokens, shares)
+    else:
+        shares = guess.clone()
+        for _ in range(steps):  # A step ignores the scale of the one before.
+            shares = expected_counts(batch, shares, word_topic).add_(guess, alpha=tokens)
+    return shares.div_(shares.sum(1, keepdim=True))
