@@ -32,7 +32,7 @@ from topicstrata.models import model_class
 from topicstrata.support.command import _keep_freed_memory
 
 BATCH, LEARNING_RATE = 200, 2e-3  # The defaults of TopMost's trainers.
-NEURAL = {  # Its class, and as many epochs as it runs in about a minute.
+NEURAL = {  # Its class, and as many epochs as it runs in a minute or two.
     "ecrtm": ("basic.ECRTM.ECRTM", 15),
     "prodlda": ("basic.ProdLDA", 30),
     "etm": ("basic.ETM", 15),

@@ -1,6 +1,7 @@
 """ECRTM (Wu, Dong, Nguyen and Luu, 2023): topics as the centres of equal clusters of words."""
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 import torch
 from scipy import sparse
@@ -38,7 +39,7 @@ class Ecrtm(NeuralModel):
         (n_topics,) = shape.sizes
         self.encoder = softplus_encoder(shape.n_words, options.hidden, n_topics)
         with torch.no_grad():  # The release's small start. From Xavier's it learns half as fast.
-            first, second, last = self.encoder[::2]
+            first, _, second, _, last, _ = cast(Any, self.encoder)
             first.weight.uniform_(-1, 1).div_(shape.n_words**0.5)
             second.reset_parameters()
             last.reset_parameters()
