@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +49,10 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=1, help="of LDA")
     options = parser.parse_args()
     corpus = load(options.corpus, options.sample)
-    models = [TopicModel(random_state=seed) for seed in range(options.seeds)]
+    settings = product([None, (8, 32, 128)], range(options.seeds))
+    models = [TopicModel(n_topics=sizes, random_state=seed) for sizes, seed in settings]
     models.append(TopicModel("lda", options={"workers": options.workers}))
     table = pd.DataFrame(scores(model, corpus) for model in models)
     means = table.reindex(columns=["model", *SCORES]).groupby("model").mean()
+    means["speed_up"] = table["fit_seconds"].iloc[-1] / means["fit_seconds"]
     print(means.round(3).to_string())

@@ -53,7 +53,8 @@ class NsemGmhtmPlus(FittedPlus, NeuralModel):
         others = None if source == "corpus" else embeddings.vectors(task.train, job.seed)
 
         train = without_excess_copies(task.train, max(n_leaves, FEWEST_DOCUMENTS))
-        sample = Sample.of(train, task.themes, options.longest, device := own_device(job))
+        device = own_device(job)
+        sample = Sample.of(train, task.themes, options.longest, device)
         tree = find_tree(sample, task.sizes, options.gmm)
         learned = sample.word_axes()[:, : embeddings.width]
         vectors = joined(learned, None if others is None else torch.from_numpy(others).to(device))
@@ -62,9 +63,9 @@ class NsemGmhtmPlus(FittedPlus, NeuralModel):
         model.start(sample, tree, vectors)
         model.pairs = PairScores(sample.corpus.counts, sum(tree.sizes) * N_TOP)
         # A checkpoint's topics belong to its tree, and another device may round to another one.
-        found = zlib.crc32(tree.leaves.numpy(force=True).tobytes())
+        checksum = zlib.crc32(tree.leaves.numpy(force=True).tobytes())
         del sample  # Training has better uses for its memory.
-        model.fit(train.counts, None, replace(job, identity={**job.identity, "tree": found}))
+        model.fit(train.counts, None, replace(job, identity={**job.identity, "tree": checksum}))
         model.pairs = None
         return model, source
 
