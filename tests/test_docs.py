@@ -152,5 +152,5 @@ def test_links_lead_somewhere():
         ):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
             if heading:
-                text = (page.parent / target).read_text("utf-8").lower()
+                text = (page.parent / target).read_text("utf-8").lower().replace("'", "")
                 assert f"# {heading.replace('-', ' ')}\n" in text, f"{page.name}: {heading}"
