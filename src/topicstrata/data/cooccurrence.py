@@ -23,10 +23,9 @@ class Cooccurrence:
 
     def __init__(self, counts: sparse.csr_array) -> None:
         self.n_documents, self.n_words = counts.shape
-        self.documents, self.words = Batch.of(counts), Batch.of(counts.T.tocsr())
-        self.index = self.words.offsets, self.words.words
-        self.index += self.documents.offsets, self.documents.words
-        frequency = self.words.offsets.diff()
+        self.documents, self.words = documents, words = Batch.of(counts), Batch.of(counts.T.tocsr())
+        self.index = words.offsets, words.words, documents.offsets, documents.words
+        frequency = words.offsets.diff()
         total = self.n_documents + 1  # So that no pair is in every document.
         self.shared = torch.arange(int(frequency.max()) + 1)  # Each count that a pair can have.
         # NPMI = (log p_i + log p_j) / log p_ij − 1, and p_ij has few values.

@@ -59,7 +59,8 @@ class Structure(nn.Module):
             n_kept = min(len(block) * RELATIONS_PER_TOPIC // 2, n_pairs // 3)
             if not n_kept:
                 continue
-            pairs = block[tuple(torch.triu_indices(*block.shape, 1, device=block.device))]
+            rows, columns = torch.triu_indices(len(block), len(block), 1, device=block.device)
+            pairs = block[rows, columns]
             upper = (block - pairs.topk(n_kept + 1).values[-1]).relu().triu(1)
             weights = upper + upper.T
             self.relations[level, level] = weights * SPECTRAL_RADIUS / _radius(weights)
@@ -87,7 +88,8 @@ def _radius(symmetric: Tensor) -> Tensor:
     """The largest absolute eigenvalue, to within 1%. `eigvalsh` would wait for a GPU."""
     power = symmetric
     for _ in range(5):
-        power = normalize(power @ power, dim=(0, 1), eps=1e-30)
+        power = power @ power
+        power /= power.norm().clamp(min=1e-30)
     return (power @ symmetric).norm().clamp(min=1e-9)
 
 
