@@ -54,6 +54,12 @@ def _lasting_objects() -> Iterator[None]:
         gc.enable()
 
 
+def release_freed_memory() -> None:
+    """Give back what glibc has kept, before a step whose large arrays could not reuse it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _keep_freed_memory() -> None:
     """Stop glibc from returning each step's buffers, which the next step would fault in again."""
     if platform.libc_ver()[0] == "glibc":

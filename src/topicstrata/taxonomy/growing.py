@@ -13,6 +13,7 @@ from topicstrata.hierarchy import topic_id
 from topicstrata.metrics.coherence import N_TOP
 from topicstrata.models import DEFAULT_MODEL
 from topicstrata.models.core.job import Job
+from topicstrata.support.command import release_freed_memory
 from topicstrata.taxonomy.names import name_topics
 from topicstrata.taxonomy.placement import place
 from topicstrata.taxonomy.tree import Taxonomy
@@ -32,6 +33,8 @@ def grow(
     fitted, found = fit(plan, corpus, seeds, job)
     if plan.encoder:
         fitted.identity[SIGNATURE] = encoder_named(plan.encoder).signature
+    if len(corpus) > MOST_LEARNED:
+        release_freed_memory()
     bare = Taxonomy(fitted)
     members = place(bare, found.places, {}).topics
     encode = encoder_named(plan.encoder).phrases if plan.encoder else None
