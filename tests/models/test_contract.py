@@ -71,6 +71,7 @@ def test_it_can_be_scored(model, corpus):
     scores = model.evaluate(corpus)
     assert scores["topics"] == [len(level) for level in model.topic_word_]
     assert scores["accuracy"] > 0.6
+    assert ("perplexity" in scores) == (model.model not in ("bertopic", "ecrtm", "prodlda"))
     assert ("overlap" in scores) == (len(model.topic_word_) > 1)
     assert ("relation_npmi" in scores) == (model.relations_ is not None)
 

@@ -32,7 +32,7 @@ class EcrtmOptions(NeuralOptions):
 class Ecrtm(NeuralModel):
     options_type = EcrtmOptions
     has_one_graph = False  # Sinkhorn's loop runs until it converges.
-    default_sizes, is_flat = (50,), True
+    default_sizes, is_flat, has_likelihood = (50,), True, False
 
     def __init__(self, options: EcrtmOptions, shape: Shape) -> None:
         super().__init__(options, shape)

@@ -31,7 +31,7 @@ class ProdLdaOptions(NeuralOptions):
 
 class ProdLda(NeuralModel):
     options_type = ProdLdaOptions
-    default_sizes, is_flat = (50,), True
+    default_sizes, is_flat, has_likelihood = (50,), True, False
     takes_word_vectors = False
 
     def __init__(self, options: ProdLdaOptions, shape: Shape) -> None:
