@@ -1,6 +1,5 @@
 """Fill the tables of docs/results.md from the committed results. Each follows a <!-- name -->."""
 
-import json
 import re
 from pathlib import Path
 
