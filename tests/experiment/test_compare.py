@@ -43,6 +43,15 @@ def test_seeds_are_averaged_and_the_paper_cited_only_on_its_corpora(
     assert len(list(tmp_path.glob(f"plots/{dataset}/*.svg"))) == 4
 
 
+def test_an_outside_corpus_that_all_rows_share_is_named_once(tmp_path):
+    for model in ("etm", "lda"):
+        write_run(tmp_path / model, 0.2, model=model, reference="my wiki 0123456789ab")
+    text = tables(tmp_path, "--scores", "npmi")
+    assert "test documents (outside corpus: my wiki)" in text and "reference=" not in text
+    write_run(tmp_path / "hdp", 0.2, model="hdp")
+    assert "| etm reference=my wiki 0123456789ab |" in tables(tmp_path, "--scores", "npmi")
+
+
 def test_jobs_without_results_show_as_such(tmp_path):
     for name, model, seed in [("a", "etm", 0), ("b", "etm", 1), ("c", "lda", 0), ("d", "lda", 1)]:
         write_run(tmp_path / name, 0.2, model=model, seed=seed)
