@@ -74,6 +74,13 @@ def test_words_are_read_as_the_run_reads_them_or_else_as_typed(capsys, tmp_path,
     assert scores["npmi"] == pytest.approx(math.log(both / car / the) / -math.log(both), abs=1e-6)
 
 
+def test_a_run_that_was_scored_on_a_sample_is_matched(capsys, tmp_path, texts, monkeypatch):
+    monkeypatch.setattr("topicstrata.taxonomy.evaluation.MOST_SCORED", 20)
+    fit(texts, run := tmp_path / "run")
+    scores = score(capsys, tmp_path, table(run / "topics.csv")["top_words"], run)
+    assert scores["npmi"] == pytest.approx(read(run / "metrics.json")["npmi"])
+
+
 def test_an_input_that_has_moved_or_changed_is_noticed(capsys, tmp_path, texts):
     fit(texts, run := tmp_path / "run")
     moved = texts.rename(tmp_path / "moved.csv")

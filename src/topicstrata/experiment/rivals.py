@@ -24,6 +24,7 @@ from topicstrata.runs.origin import Origin, documents_again
 from topicstrata.runs.run import finished_taxonomy
 from topicstrata.runs.word_lists import cut_alike, lowered, read_lists, scores_of
 from topicstrata.support.files import read_json
+from topicstrata.taxonomy.evaluation import scored_documents
 
 
 def corpus_of(run: str | Path) -> Corpus:
@@ -34,7 +35,7 @@ def corpus_of(run: str | Path) -> Corpus:
 def score_beside(path: Path, run: Path, moved: Source | None) -> dict[str, Any]:
     """The lists' scores, and under "run" those of the run's own topics at the same length."""
     again = _Again(run, moved)
-    lists = cut_alike([again.as_entries(words) for words in read_lists(path)], path)
+    lists = cut_alike(again.as_entries(read_lists(path)), path)
     vocabulary, counts = again.fitted.vocabulary, again.corpus.counts
     further = sorted(set().union(*lists) - set(vocabulary))
     if further and again.texts is not None:
@@ -69,7 +70,7 @@ class _Again:
         if share := settings.get("validation"):
             self.rows, corpus = ~corpus.held_out, corpus.for_tuning(share)
         self.corpus: Corpus = corpus
-        self.is_scored = corpus.held_out if corpus.held_out.any() else ~corpus.held_out
+        self.is_scored = scored_documents(corpus)
         has_words = corpus.vocabulary == self.fitted.vocabulary
         if not (has_words and np.isclose(self.own_scores(N_TOP)["npmi"], self.scores["npmi"])):
             raise InputError(f"The documents have changed since {run} was scored. Run it again.")
@@ -80,12 +81,16 @@ class _Again:
         del scores["npmi_by_level"]
         return {"topics": len(lists), **scores}
 
-    def as_entries(self, words: list[str]) -> list[str]:
+    def as_entries(self, lists: list[list[str]]) -> list[list[str]]:
         """Each word as the run counts it, where it does: "Cars" may be "car"."""
         tokenizer, vocabulary = self.fitted.tokenizer, self.fitted.vocabulary
         entries = dict(zip(lowered(vocabulary, tokenizer), vocabulary, strict=True))
-        forms = (tokenizer.forms.get(word, word) for word in lowered(words, tokenizer))
-        return [entries.get(x) or entries.get(x.replace("_", " "), x) for x in forms]
+
+        def entry(word: str) -> str:
+            form = tokenizer.forms.get(word, word)
+            return entries.get(form) or entries.get(form.replace("_", " "), form)
+
+        return [list(map(entry, lowered(words, tokenizer))) for words in lists]
 
 
 def _prepared(_target_: str, **settings: Any) -> Corpus:

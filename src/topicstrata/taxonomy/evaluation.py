@@ -22,12 +22,17 @@ MAX_LABELS = 1000  # More would be ids rather than classes.
 MAX_COMPLETED = 20_000  # Training documents, for a perplexity that flatters the model anyway.
 
 
+def scored_documents(corpus: Corpus) -> np.ndarray:
+    """(n_documents,) mask of those that are held out, or else of all."""
+    return at_most(corpus.held_out if corpus.held_out.any() else ~corpus.held_out, MOST_SCORED)
+
+
 def evaluate(fitted: Fitted, corpus: Corpus, found: Survey) -> tuple[dict[str, Any], list[float]]:
     """The scores, and each topic's NPMI: on the held-out documents, or on all if none is."""
     if not corpus.has_words.any():
         raise InputError("There is nothing to score: no document has a word that the model knows.")
     is_split = bool(corpus.held_out.any())
-    scored = at_most(corpus.held_out if is_split else ~corpus.held_out, MOST_SCORED)
+    scored = scored_documents(corpus)
     reference, hierarchy = corpus.select(scored).counts, fitted.hierarchy
     whole = "train" if found.places.agrees_with(fitted.ranked) else "given"
     totals = (~corpus.held_out).astype(np.float32) @ corpus.counts

@@ -20,6 +20,7 @@ from topicstrata.models.core.base import NO_VECTORS, Model, Shape
 from topicstrata.models.core.job import Job, Task
 from topicstrata.models.core.sparse import sparse_product
 from topicstrata.models.core.tabular import TabularModel
+from topicstrata.support.arrays import document_frequency
 from topicstrata.support.terminal import say
 
 
@@ -101,8 +102,7 @@ class PeerModel(TabularModel):
 
 def _weighted(word_vectors: np.ndarray, counts: sparse.csr_array) -> np.ndarray:
     """Centred and weighted by IDF, or the common words would make all documents alike."""
-    frequency = np.bincount(counts.indices, minlength=counts.shape[1])
-    weights = np.log((1 + counts.shape[0]) / (1 + frequency)) + 1
+    weights = np.log((1 + counts.shape[0]) / (1 + document_frequency(counts))) + 1
     weights *= word_vectors.any(1)
     centre = np.average(word_vectors, 0, weights * counts.sum(0) + 1e-12)
     return weights[:, None] * (word_vectors - centre)
