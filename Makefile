@@ -13,9 +13,9 @@ install: .venv/installed
 run: install
 	$(BIN)/python -m src.train $(ARGS)
 
-# Each core takes whole files, on one thread.
+# Each core takes a stretch of the tests, on one thread.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 # BERTopic and FASTopic, apart and without the torchvision that they ask for and do not use.
 .venv/peers: .venv/installed

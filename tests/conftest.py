@@ -1,5 +1,4 @@
 import functools
-import gc
 import os
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,14 +9,17 @@ from hypothesis import settings
 from tests.planted import planted_corpus
 from tests.tiny_encoder import build_encoder
 from topicstrata.data.datasets.folder import write_folder
+from topicstrata.support.command import lasting_objects
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 
 
-def pytest_collection_finish():
-    gc.freeze()  # Or each full collection would search all that the imports made.
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with lasting_objects():
+        return (yield)
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 from filelock import FileLock
+from hydra.plugins.sweeper import Sweeper
 from omegaconf import OmegaConf
 
 from tests.commands import quick, read, read_wandb, start_training, train, wait_for
@@ -19,7 +20,8 @@ PEERS = {"bertopic", "fastopic"}  # They need an extra, and have a sweep of thei
 
 @pytest.fixture
 def jobs_of(tmp_path, monkeypatch):
-    """The settings that a sweep would run, by folder."""
+    """The settings that a sweep would run, by folder. Each is composed once, as its job starts."""
+    monkeypatch.setattr(Sweeper, "validate_batch_is_legal", lambda *_: None)
 
     def plan(*overrides):
         jobs = {}

@@ -1,6 +1,4 @@
 import signal
-import subprocess
-import sys
 import warnings
 from unittest.mock import Mock
 
@@ -196,13 +194,3 @@ def test_every_config_composes():
                 assert compose("train", [quoted(f"{group}={'/'.join(option)}")]).model.name
         assert compose("train", ["model=nsem_gmhtm"]).model.epochs == 300
         assert compose("train", ["model=nsem_gmhtm", "dataset=nips"]).model.epochs == 2000
-
-
-def test_the_library_trains_without_hydra_or_wandb():
-    program = (
-        "import sys; sys.modules.update(hydra=None, wandb=None)\n"
-        "from tests.planted import planted_corpus; from topicstrata import TopicModel\n"
-        "print(len(TopicModel(max_epochs=1).fit(planted_corpus()).topics()))"
-    )
-    output = subprocess.check_output([sys.executable, "-c", program], cwd=CONF.parent, text=True)
-    assert output == "6\n"

@@ -29,8 +29,9 @@ def small_model(name, epochs, seed=0, **options):
 @pytest.fixture(scope="module")
 def model(name, corpus):
     """The weaker baselines can end in a local optimum, so they get three starts."""
+    brisk = {"batch_size": 50, "hidden": 64, "learning_rate": 0.01, "patience": 0}
     for seed in range(1 if name == DEFAULT_MODEL else 3):
-        model = small_model(name, 60, seed, batch_size=50, learning_rate=0.01, patience=0)
+        model = small_model(name, 30, seed, **brisk)
         has_topics = len(recovered(model.fit(corpus).topic_word_)) == N_TOPICS
         if has_topics and model.evaluate(corpus)["accuracy"] > 0.6:
             break

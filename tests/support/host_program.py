@@ -1,9 +1,11 @@
 """Started by test_host.py: a program with state, threads and workers of its own."""
 
+import gc
 import multiprocessing
 import os
 import random
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
@@ -36,6 +38,8 @@ def transform(documents):
 
 
 if __name__ == "__main__":
+    gc.freeze()  # Or the collector would search the imports, a second's work each time.
+    sys.modules.update(hydra=None, wandb=None)  # The library must train without them.
     torch.optim.Adam([torch.zeros(1)])  # torch sets a variable of its own on first use.
     seed_everything(7)
     random.random(), np.random.rand(), numba.set_num_threads(1), torch.set_num_threads(2)
@@ -47,6 +51,7 @@ if __name__ == "__main__":
     model = TopicModel(n_topics=(2, 4), max_epochs=3).fit(texts)
     shares = model.transform(texts)
     assert [name for name, value in state().items() if value != before[name]] == []
+    assert len(TopicModel(max_epochs=1).fit(planted_corpus()).topics()) == 6
 
     with ThreadPoolExecutor(2) as threads:
         for again in threads.map(lambda _: clone(model).fit(texts), range(2)):

@@ -25,7 +25,7 @@ def run_command(target: str, *arguments: Any) -> None:
         sys.stdout.reconfigure(errors="replace")
     module, function = target.split(":")
     with plain_errors():
-        with _lasting_objects():
+        with lasting_objects():
             command = getattr(import_module(f"topicstrata.{module}"), function)
         command(*arguments)
 
@@ -44,7 +44,7 @@ def plain_errors(again: str = "run the same command again") -> Iterator[None]:
 
 
 @contextmanager
-def _lasting_objects() -> Iterator[None]:
+def lasting_objects() -> Iterator[None]:
     """What the imports make never becomes garbage, so the collector need not search it."""
     gc.disable()
     try:
