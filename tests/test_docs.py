@@ -7,7 +7,6 @@ import shutil
 
 import pandas as pd
 import pytest
-from hydra import compose, initialize_config_dir
 
 from benchmarks import results_page
 from tests.commands import ROOT, train
@@ -17,8 +16,7 @@ from topicstrata import TopicModel, models
 from topicstrata.cli.main import main
 from topicstrata.experiment import sweep
 from topicstrata.experiment.job import run_job
-from topicstrata.experiment.main import CONF, register
-from topicstrata.experiment.overrides import quoted
+from topicstrata.experiment.main import CONF
 
 SHORT = "trainer.max_epochs=1", "logger=none", "hydra.launcher.n_jobs=1"
 SMALL = "dataset.packages=[sklearn]", "dataset.per_package=150"
@@ -118,12 +116,8 @@ def test_each_option_of_a_group_that_the_page_lists_exists():
     table = (ROOT / "docs/experiments.md").read_text("utf-8").split("| Group |")[1].split("\n\n")[0]
     rows = [re.findall(r"`(\w+)`", row) for row in table.splitlines()[2:]]
     assert len(rows) == 9
-    register()
-    with initialize_config_dir(str(CONF), version_base="1.3"):
-        for group, *options in rows:
-            for option in options:
-                config = compose("train", [quoted(f"{group}={option}")])
-                assert config.embeddings.kind == (option if group == "embeddings" else "auto")
+    for group, *options in rows:  # test_train.py composes each of these files.
+        assert set(options) <= {path.stem for path in CONF.glob(f"{group}/*.yaml")}
 
 
 def test_the_model_that_the_guide_adds(corpus, corpus_folder, tmp_path, monkeypatch):

@@ -17,7 +17,6 @@ from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import InputError
 from topicstrata.fitting import inputs
 from topicstrata.fitting.counting import counted_for, with_columns
-from topicstrata.fitting.fit import job_for
 from topicstrata.fitting.fitted import Fitted
 from topicstrata.fitting.inference import share_chunks, survey
 from topicstrata.fitting.plan import Plan
@@ -27,8 +26,6 @@ from topicstrata.report.explorer import Explorer
 from topicstrata.support.terminal import progress, say
 from topicstrata.taxonomy import browsing, splitting
 from topicstrata.taxonomy.edit_files import read_edits, with_edits
-from topicstrata.taxonomy.evaluation import evaluate
-from topicstrata.taxonomy.growing import grow
 from topicstrata.taxonomy.llm import Namer
 from topicstrata.taxonomy.placement import level_shares, place, sides_of
 from topicstrata.taxonomy.results import Results
@@ -130,6 +127,10 @@ class TopicModel(TransformerMixin, BaseEstimator):
         Further keywords are those of `Job`: `accelerator`, `devices`, `checkpoint`, and
         Lightning's `callbacks` and `logger`.
         """
+        # Lightning and torchmetrics take seconds to import, and a loaded model needs neither.
+        from topicstrata.fitting.fit import job_for
+        from topicstrata.taxonomy.growing import grow
+
         plan = self.plan()
         corpus = inputs.to_fit(X, plan, vocabulary, document_vectors)
         self.taxonomy_, _ = grow(plan, corpus, job_for(plan, corpus, job), warnings.warn)
@@ -151,6 +152,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         self, X: Documents, y: Any = None, *, document_vectors: Vectors = None
     ) -> dict[str, Any]:
         """The scores of `metrics.json` on these documents, with their labels `y` if given."""
+        from topicstrata.taxonomy.evaluation import evaluate
+
         corpus = with_columns(self._read(X, document_vectors), y)
         return evaluate(self.fitted_, corpus, survey(self.fitted_, corpus))[0]
 
@@ -211,6 +214,8 @@ class TopicModel(TransformerMixin, BaseEstimator):
         """
         taxonomy, results = self._taxonomy(), None
         if X is not None:
+            from topicstrata.taxonomy.evaluation import evaluate
+
             corpus = with_columns(self._read(X, document_vectors, excerpts), labels, dates)
             found = survey(self.fitted_, corpus)
             scores, coherence = evaluate(self.fitted_, corpus, found)

@@ -95,7 +95,9 @@ def test_applying_the_default_model_imports_nothing_that_trains(corpus, tmp_path
     program = (
         "import sys; sys.modules.update(lightning=None, sklearn=None, torchmetrics=None)\n"
         "from topicstrata.cli.main import main\n"
-        "for model in sys.argv[1:]: main(['apply', model, 'new.txt', '--out=a.csv', '--overwrite'])"
+        "for run in sys.argv[1:]: main(['apply', run, 'new.txt', '--out=a.csv', '--overwrite'])\n"
+        "del sys.modules['sklearn']; from topicstrata import TopicModel\n"
+        "TopicModel.load(run).document_topics(['In Python too'])"
     )
     models = ROOT / "tests/saved/v1/run", "model"
     subprocess.run([sys.executable, "-c", program, *models], cwd=tmp_path, check=True)

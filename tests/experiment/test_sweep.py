@@ -1,18 +1,23 @@
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import cloudpickle
 import pandas as pd
 import pytest
 from filelock import FileLock
+from hydra.core.singleton import Singleton
 from hydra.plugins.sweeper import Sweeper
 from omegaconf import OmegaConf
 
 from tests.commands import quick, read, read_wandb, start_training, train, wait_for
 from topicstrata.cli.main import main
 from topicstrata.experiment import machine, sweep
-from topicstrata.experiment.main import CONF
+from topicstrata.experiment.main import CONF, register
 from topicstrata.experiment.results import without_results
+from topicstrata.experiment.task import task
 from topicstrata.models import model_names
 
 PEERS = {"bertopic", "fastopic"}  # They need an extra, and have a sweep of their own.
@@ -53,6 +58,16 @@ def test_a_sweep_names_its_failures_and_repeats_only_what_it_must(corpus_folder,
         "devices=2 epochs=3",
         "epochs=3",
     ]
+
+
+def test_a_process_that_only_starts_jobs_needs_no_lightning():
+    register()
+    program = (
+        "import pickle, sys; sys.modules.update(lightning=None, sklearn=None)\n"
+        "print(pickle.load(sys.stdin.buffer)[0].__name__)"
+    )
+    sent = cloudpickle.dumps((task, Singleton.get_state()))  # As Hydra's launchers send them.
+    assert subprocess.check_output([sys.executable, "-c", program], input=sent).strip() == b"task"
 
 
 def test_a_killed_sweep_leaves_no_job_running(corpus_folder, tmp_path):

@@ -191,6 +191,8 @@ def test_every_config_composes():
     with initialize_config_dir(str(CONF), version_base="1.3"):
         for group, *option in choices:
             if group not in ("schedule", "search"):
-                assert compose("train", [quoted(f"{group}={'/'.join(option)}")]).model.name
+                config = compose("train", [quoted(f"{group}={'/'.join(option)}")])
+                assert config.model.name
+                assert config.embeddings.kind == (option[0] if group == "embeddings" else "auto")
         assert compose("train", ["model=nsem_gmhtm"]).model.epochs == 300
         assert compose("train", ["model=nsem_gmhtm", "dataset=nips"]).model.epochs == 2000

@@ -7,8 +7,7 @@ from typing import Any
 
 from hydra.errors import InstantiationException
 from hydra.utils import get_method, instantiate
-from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue
+from omegaconf import OmegaConf
 
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.readers.documents import Documents
@@ -34,13 +33,6 @@ from topicstrata.taxonomy.summary import summarize
 from topicstrata.taxonomy.tables import relation_table, topic_table
 
 RELATIONS_PER_LEVEL = 100
-
-
-def resolved(config: DictConfig) -> Any:
-    try:
-        return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    except MissingMandatoryValue as error:
-        raise InputError(f"This run needs a value for {error.full_key}.") from None
 
 
 def run_job(settings: dict[str, Any], path: Path) -> dict[str, Any]:

@@ -1,20 +1,19 @@
 """The Hydra entry point."""
 
 import sys
-from dataclasses import dataclass, make_dataclass
+from copy import copy
+from dataclasses import dataclass, fields, make_dataclass
 from pathlib import Path
 
 import hydra
 from hydra.core.config_store import ConfigStore
-from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 
 from topicstrata.data.vectors import Embeddings
 from topicstrata.errors import optional_import
 from topicstrata.experiment import machine, sweep, tuning
-from topicstrata.experiment.job import resolved, run_job
 from topicstrata.experiment.overrides import quoted
+from topicstrata.experiment.task import SWEEP_AGAIN, task
 from topicstrata.models import model_class, model_names
 from topicstrata.models.core.job import Hardware
 from topicstrata.support.command import plain_errors
@@ -22,7 +21,6 @@ from topicstrata.support.files import data_home
 
 PACKAGE = Path(__file__).parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
-SWEEP_AGAIN = "run the same command with hydra.sweep.dir set to the sweep's folder"
 
 
 @dataclass
@@ -34,10 +32,10 @@ class TrainerConfig(Hardware):
 def register() -> None:
     """Give Hydra the dataclasses that hold the defaults; the YAML files select and override."""
     store = ConfigStore.instance()
-    store.store("embeddings", Embeddings, group="schema")
-    store.store("trainer", TrainerConfig, group="schema")
+    store.store("embeddings", _schema(Embeddings), group="schema")
+    store.store("trainer", _schema(TrainerConfig), group="schema")
     for name in model_names():
-        named = make_dataclass(name, [("name", str, name)], bases=(model_class(name).options_type,))
+        named = _schema(model_class(name).options_type, ("name", str, name))
         store.store(name, named, group="schema")
     OmegaConf.register_new_resolver("data_home", lambda: str(data_home()), replace=True)
     OmegaConf.register_new_resolver("job_folder", sweep.job_folder, replace=True)
@@ -45,19 +43,11 @@ def register() -> None:
     OmegaConf.register_new_resolver("direction", tuning.direction, replace=True)
 
 
-def task(config: DictConfig) -> float | None:
-    """For a sweeper that tunes, it returns the objective."""
-    launch = HydraConfig.get()
-    if launch.mode != RunMode.MULTIRUN:
-        folder = Path(launch.runtime.output_dir)
-        with plain_errors(f"run the same command with hydra.run.dir={folder}"):
-            run_job(resolved(config), folder)
-        return None
-    with plain_errors(SWEEP_AGAIN):
-        scores = sweep.run_apart(config, launch)
-        return (
-            tuning.objective_value(config.objective, scores) if tuning.is_tuning(launch) else None
-        )
+def _schema(settings: type, *first: tuple[str, type, object]) -> type:
+    """The fields alone. A subclass would have each of a launcher's processes import the model."""
+    return make_dataclass(
+        settings.__name__, [*first, *((x.name, x.type, copy(x)) for x in fields(settings))]
+    )
 
 
 def main() -> None:

@@ -1,11 +1,23 @@
-"""Command-line overrides that Hydra would misread."""
+"""Between the command line and a config: what Hydra would misread, and what is left out."""
 
 import os
 import re
+from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue
+
+from topicstrata.errors import InputError
 
 PATH_KEYS = ".path", "reference", "themes"
+
+
+def resolved(config: DictConfig) -> Any:
+    try:
+        return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except MissingMandatoryValue as error:
+        raise InputError(f"This run needs a value for {error.full_key}.") from None
 
 
 def quoted(argument: str) -> str:

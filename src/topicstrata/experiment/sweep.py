@@ -22,8 +22,8 @@ from omegaconf import DictConfig, OmegaConf
 from topicstrata.errors import InputError
 from topicstrata.experiment import tuning, worker
 from topicstrata.experiment.attempts import attempts, failure, note_failure, note_launch, note_start
-from topicstrata.experiment.job import resolved
 from topicstrata.experiment.machine import share_of_machine
+from topicstrata.experiment.overrides import resolved
 from topicstrata.fitting.code import code_digest
 from topicstrata.runs.folder import FINISHED, RunFolder
 from topicstrata.support.files import peek_json
