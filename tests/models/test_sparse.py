@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -16,13 +18,13 @@ shapes = st.tuples(st.integers(1, 20), st.integers(1, 70), st.integers(1, 40))
 @pytest.fixture(autouse=True, scope="module", params=["cpu", "dense on a GPU", "sparse on a GPU"])
 def branch(request):
     """Each test also runs the formulas that a GPU would, on CPU tensors that deny being so."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(torch.Tensor, "is_cpu", request.param == "cpu")
+    with pytest.MonkeyPatch.context() as own:
+        own.setattr(torch.Tensor, "is_cpu", request.param == "cpu")
         if request.param == "sparse on a GPU":
-            patch.setattr(sparse, "MOST_DENSE_CELLS", 100)
+            own.setattr(sparse, "MOST_DENSE_CELLS", 100)
         if request.param != "cpu":
-            patch.delattr(sparse.kernels, "mixture")
-            patch.delattr(sparse.kernels, "transposed_product")
+            own.delattr(sparse.kernels, "mixture")
+            own.delattr(sparse.kernels, "transposed_product")
         yield
 
 
@@ -46,6 +48,15 @@ def test_likelihood_equals_the_dense_formula(shape):
     batch, dense, theta, phi = example(*shape)
     expected = (dense * (theta @ phi.T).log()).sum()
     assert_same_with_gradients(sparse.log_likelihood(batch, theta, phi), expected, (theta, phi))
+
+
+@pytest.mark.parametrize("branch", ["cpu"], indirect=True)
+@given(shapes, st.integers(1, 30), st.integers(1, 90))
+def test_tiles_and_bands_change_no_bit(branch, shape, n_tiles, n_bands):
+    batch, _, theta, phi = example(*shape)
+    whole = sparse.expected_counts(batch, theta, phi)
+    with patch.object(sparse, "_cuts", return_value=(n_tiles, n_bands)):
+        assert sparse.expected_counts(batch, theta, phi).equal(whole)
 
 
 @given(shapes)

@@ -43,12 +43,11 @@ def _add_four(total: Any, x: Any, a: Any, b: Any, c: Any, d: Any) -> None:
 def _explain(
     words: Any, counts: Any, first: int, last: int, shares: Any, word_topic: Any, p: Any, total: Any
 ) -> None:
-    """`mixture` for one document.
+    """`mixture` for some entries of one document, whose slope is added to `total`.
 
     It takes four entries at a time, whose sums do not wait for each other. The last entry fills up
     the last four, with no weight.
     """
-    total[:] = 0
     for a in range(first, last + 1, 4):
         b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
         row_a, row_b = word_topic[uint32(words[a])], word_topic[uint32(words[b])]
@@ -65,14 +64,34 @@ def _explain(
         _add_four(total, (x_a, x_b, x_c, x_d), row_a, row_b, row_c, row_d)
 
 
-@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], f4[::1], f4[:, ::1]")
+@kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], i8, i8, f4[::1], f4[:, ::1]")
 def mixture(
-    offsets: Any, words: Any, counts: Any, doc_topic: Any, word_topic: Any, p: Any, slope: Any
+    offsets: Any,
+    words: Any,
+    counts: Any,
+    doc_topic: Any,
+    word_topic: Any,
+    n_tiles: int,
+    n_bands: int,
+    p: Any,
+    slope: Any,
 ) -> None:
-    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache."""
-    for row in prange(len(doc_topic)):
-        first, last = offsets[row], offsets[row + 1] - 1
-        _explain(words, counts, first, last, doc_topic[row], word_topic, p, slope[row])
+    """p = θφ at each entry, and slope = ∂(Σ x log p)/∂θ while the word's row is in the cache.
+
+    A tile's documents all go through one band of the vocabulary before the next, and so share it.
+    """
+    for tile in prange(n_tiles):
+        top, bottom = len(doc_topic) * tile // n_tiles, len(doc_topic) * (tile + 1) // n_tiles
+        reached = offsets[top:bottom].copy()
+        slope[top:bottom] = 0
+        for band in range(1, n_bands + 1):
+            limit = len(word_topic) * band // n_bands
+            for row in range(top, bottom):
+                first = stop = reached[row - top]
+                while stop < offsets[row + 1] and words[stop] < limit:
+                    stop += 4  # So the bands change no sum's order.
+                reached[row - top], last = stop, min(stop, offsets[row + 1]) - 1
+                _explain(words, counts, first, last, doc_topic[row], word_topic, p, slope[row])
 
 
 @kernel("i8[::1], i4[::1], f4[::1], f4[:, ::1], f4[:, ::1], i8, f4, f4[:, ::1]")
@@ -95,6 +114,7 @@ def refine(
             for k in range(len(shares)):
                 shares[k] = start[k]
             for _ in range(steps):
+                slope[:] = 0
                 _explain(words, counts, first, last, shares, word_topic, p, slope)
                 for k in range(len(shares)):
                     shares[k] = shares[k] * slope[k] + tokens * start[k]

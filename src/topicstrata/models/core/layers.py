@@ -11,6 +11,7 @@ from topicstrata.data.batch import Batch
 from topicstrata.models.core.sparse import sparse_product
 
 HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+LOG2_E = math.log2(math.e)
 
 
 def fast_products(module: nn.Module) -> torch.autocast:
@@ -85,7 +86,7 @@ def over_words(logits: Tensor, ceiling: Tensor | None = None) -> Tensor:
 class _ColumnSoftmax(Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, ceiling: Tensor) -> Tensor:
-        odds = (logits - ceiling).mul_(math.log2(math.e)).exp2_()  # Quicker than exp.
+        odds = torch.add(-LOG2_E * ceiling, logits, alpha=LOG2_E).exp2_()  # Quicker than exp.
         shares = odds.mul_(odds.sum(0).reciprocal())
         ctx.save_for_backward(shares)
         return shares

@@ -4,6 +4,7 @@ The CPU runs compiled loops. A GPU runs the dense formula that the loops stand f
 fewest launches, and torch's own sparse operations where the dense matrix would be too large.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -15,6 +16,8 @@ from topicstrata.data.batch import Batch
 from topicstrata.models.core import kernels
 
 CACHED_ENTRIES, MOST_BLOCKS = 2**17, 8  # Per block of words, and per thread.
+ROWS_PER_TILE = 256
+FEWEST_PER_BAND = 16  # Of a document's entries. With fewer, the search costs what it saves.
 MOST_DENSE_CELLS = 2**25  # 128 MiB, of which a step holds several.
 
 
@@ -59,11 +62,19 @@ def _goes_dense(batch: Batch) -> bool:
     return not batch.counts.is_cpu and len(batch) * batch.n_words <= MOST_DENSE_CELLS
 
 
+def _cuts(batch: Batch, by_word: Tensor) -> tuple[int, int]:
+    """How many tiles of documents, and bands of words, keep the rows in use in a core's cache."""
+    n_threads, mean_length = torch.get_num_threads(), len(batch.words) // max(len(batch), 1)
+    n_tiles = n_threads * math.ceil(len(batch) / (n_threads * ROWS_PER_TILE))
+    return n_tiles, 1 + min(by_word.numel() // CACHED_ENTRIES, mean_length // FEWEST_PER_BAND)
+
+
 def _mixture(batch: Batch, doc_topic: Tensor, word_topic: Tensor) -> tuple[Tensor, Tensor]:
     """p = θφ at each entry, and ∂(Σ x log p)/∂θ."""
     if doc_topic.is_cpu:
         p, slope = torch.empty_like(batch.counts), doc_topic.new_empty(doc_topic.shape)
-        kernels.mixture(batch.offsets, batch.words, batch.counts, doc_topic, word_topic, p, slope)
+        entries, cuts = (batch.offsets, batch.words, batch.counts), _cuts(batch, word_topic)
+        kernels.mixture(*entries, doc_topic, word_topic, *cuts, p, slope)
         return p, slope
     n_at_once = MOST_DENSE_CELLS // doc_topic.shape[1] + 1
     parts = zip(batch.documents.split(n_at_once), batch.words.split(n_at_once), strict=True)
