@@ -170,7 +170,7 @@ class Sample:
 
 def cells_of(batch: Batch, labels: Tensor, n_groups: int) -> Tensor:
     """Each entry's place in a flattened (n_words, n_groups) table, given its document's group."""
-    return labels.index_select(0, batch.documents).add_(batch.words, alpha=n_groups)
+    return labels.int().index_select(0, batch.documents).add_(batch.words, alpha=n_groups)
 
 
 def _summed(places: Tensor, values: Tensor, length: int) -> Tensor:
