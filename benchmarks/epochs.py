@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import torch
 
 from benchmarks.dense_reference import dense_seconds_per_epoch
@@ -35,10 +36,14 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="a prepared corpus with word vectors")
     parser.add_argument("--epochs", type=int, default=6, help="dense ones, in threes")
-    options = parser.parse_args()
-    theirs = dense(options.corpus, options.epochs)
+    parser.add_argument("--rounds", type=int, default=3, help="of both in turn; medians are shown")
+    options, rounds = parser.parse_args(), []
     overrides = "model=nsem_gmhtm", "trainer.accelerator=cpu"
-    with TemporaryDirectory() as run:
-        length = f"trainer.max_epochs={10 * options.epochs}"
-        ours = trained(options.corpus, Path(run), *overrides, length)["seconds_per_epoch"]
+    for _ in range(options.rounds):
+        with TemporaryDirectory() as run:
+            length = f"trainer.max_epochs={10 * options.epochs}"
+            ours = trained(options.corpus, Path(run), *overrides, length)["seconds_per_epoch"]
+        rounds.append((dense(options.corpus, options.epochs), ours))
+    theirs, ours = np.median(rounds, 0)
     print(f"dense {theirs:.3f} s, sparse {ours:.4f} s: {theirs / ours:.1f}×")
+    print("Each round:", *(f"{theirs / ours:.1f}×" for theirs, ours in rounds))
