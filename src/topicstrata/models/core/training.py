@@ -99,8 +99,11 @@ class EpochProgress(Callback):
         if trainer.is_global_zero:
             self.progress.start()
 
-    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        self.progress.update(self.task, completed=trainer.current_epoch + 1)
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        """By steps, as a million documents may take only one epoch."""
+        self.progress.update(
+            self.task, completed=trainer.global_step / trainer.num_training_batches
+        )
 
     def on_train_end(self, *_: Any) -> None:
         self.progress.stop()
