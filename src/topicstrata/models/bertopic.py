@@ -1,7 +1,6 @@
 """BERTopic (Grootendorst, 2022), by its own package: UMAP, HDBSCAN and class-based TF-IDF."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from types import ModuleType
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from topicstrata.errors import InputError, optional_import
 from topicstrata.models.core.base import Options
 from topicstrata.models.core.peers import Found, PeerModel
+from topicstrata.models.core.tabular import as_tokens, columns_of
 
 OUTLIERS = -1
 TEMPERATURE = 0.1  # Turns cosines into shares. It moves no document to another topic.
@@ -28,20 +28,12 @@ class BerTopic(PeerModel):
     options_type = BerTopicOptions
     package = "bertopic"
     default_sizes, has_likelihood = (), False
-
-    @classmethod
-    def choose_sizes(
-        cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
-    ) -> tuple[int, ...]:
-        """It finds its own topics, and merges them down to a number that is asked for."""
-        if requested and len(requested) > 1:
-            raise InputError(f"This model has one level: `topics` cannot be {list(requested)}.")
-        return requested or ()
+    can_merge = True
 
     def find(
         self, package: ModuleType, counts: sparse.csr_array, vectors: np.ndarray, seed: int
     ) -> Found:
-        options, texts = self.options, _as_texts(counts)
+        options, texts = self.options, list(map(" ".join, as_tokens(counts)))
         reducer = optional_import("umap", extra="peers").UMAP(
             options.n_neighbors,
             options.n_components,
@@ -60,19 +52,10 @@ class BerTopic(PeerModel):
             model.reduce_topics(texts, first + self.shape.sizes[0])
         centres = model.topic_embeddings_[first:]
         topic_word = np.zeros((len(centres), counts.shape[1]), np.float32)
-        words = [int(word[1:]) for word in model.vectorizer_model.get_feature_names_out()]
+        words = columns_of(model.vectorizer_model.get_feature_names_out())
         topic_word[:, words] = model.c_tf_idf_[first:].toarray()
         directions = centres / np.linalg.norm(centres, axis=1, keepdims=True) / TEMPERATURE
         return Found(topic_word, directions, np.zeros(len(centres)))
-
-
-def _as_texts(counts: sparse.csr_array) -> list[str]:
-    """In made-up words that BERTopic's own cleaning leaves alone, so that it counts as we did."""
-    if (counts.data % 1).any():
-        raise InputError("This model reads tokens, so it needs whole counts.")
-    words = np.array([f"w{word} " for word in range(counts.shape[1])], object)
-    runs = words[counts.indices] * counts.data.astype(int)
-    return ["".join(runs[start:stop]) for start, stop in pairwise(counts.indptr)]
 
 
 MODEL = BerTopic

@@ -116,9 +116,7 @@ class CluHtm(TabularModel):
         self.keep(basis, levels, parents)
         self.projection[:] = torch.from_numpy(spread @ basis.T)
         self.gram[:] = torch.from_numpy(basis @ basis.T)
-        seconds = (perf_counter() - start) / iterations
-        for _ in range(iterations):
-            self.record_epoch({"seconds": seconds}, job.logger)
+        self.record_epochs(iterations, start, job.logger)
 
     def _factorization(self, node: np.ndarray, random: np.random.RandomState) -> NMF:
         n_documents, n_words = node.shape

@@ -115,6 +115,7 @@ class Model(FittedModel):
     """A topic model that can learn too."""
 
     default_sizes: ClassVar[tuple[int, ...]] = (8, 32, 128)  # Empty if the model finds its own.
+    can_merge: ClassVar[bool] = False  # The topics that it finds, down to a given number.
     is_flat: ClassVar[bool] = False
     takes_word_vectors: ClassVar[bool] = True
     takes_document_vectors: ClassVar[bool] = False
@@ -136,7 +137,7 @@ class Model(FittedModel):
         cls, requested: tuple[int, ...] | None, counts: sparse.csr_array
     ) -> tuple[int, ...]:
         """The topics per level, unless the model cannot have those that are asked for."""
-        if requested and not cls.default_sizes:
+        if requested and not (cls.default_sizes or cls.can_merge):
             raise InputError("This model finds its own number of topics: leave `topics` unset.")
         if requested and cls.is_flat and len(requested) > 1:
             raise InputError(f"This model has one level: `topics` cannot be {list(requested)}.")

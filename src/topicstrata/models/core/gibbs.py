@@ -5,7 +5,6 @@ Only arrays are kept: tomotopy's own files are pickles, and its inference is ran
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from itertools import pairwise
 from time import perf_counter
 from typing import Any
 
@@ -18,11 +17,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from topicstrata.data.batch import Batch
-from topicstrata.errors import InputError
 from topicstrata.models.core.base import Options
 from topicstrata.models.core.job import Job
 from topicstrata.models.core.sparse import expected_counts
-from topicstrata.models.core.tabular import TabularModel
+from topicstrata.models.core.tabular import TabularModel, as_tokens, columns_of
 
 FOLD_IN_STEPS = 30
 SWEEPS_PER_SCORE = 20
@@ -54,15 +52,11 @@ class GibbsModel(TabularModel):
     def fit(self, counts: sparse.csr_array, word_vectors: np.ndarray | None, job: Job) -> None:
         import tomotopy
 
-        if (counts.data % 1).any():
-            raise InputError("This model samples tokens, so it needs whole counts.")
         sampler = self.sampler(
             tomotopy, alpha=self.options.alpha, eta=self.options.eta, seed=job.seed
         )
-        names = np.array([str(word) for word in range(counts.shape[1])], dtype=object)
-        for start, stop in pairwise(counts.indptr):
-            tokens = counts.indices[start:stop].repeat(counts.data[start:stop].astype(int))
-            sampler.add_doc(names[tokens].tolist())
+        for tokens in as_tokens(counts):
+            sampler.add_doc(tokens)
         sweeps = range(self.options.epochs)
         for sweep in track(
             sweeps, "Sampling", console=Console(stderr=True), disable=not job.verbose
@@ -79,7 +73,7 @@ class GibbsModel(TabularModel):
         """(n_topics, n_words) in our order. The sampler sorts words, and lacks the unseen ones."""
         sampled = np.array([sampler.get_topic_word_dist(topic) for topic in topics])
         topic_word = sampled.min(1, keepdims=True).repeat(self.shape.n_words, 1)
-        topic_word[:, [int(word) for word in sampler.used_vocabs]] = sampled
+        topic_word[:, columns_of(sampler.used_vocabs)] = sampled
         return topic_word
 
     def doc_topic(self, batch: Batch) -> list[Tensor]:

@@ -84,12 +84,10 @@ class PeerModel(TabularModel):
         with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
             package, start = optional_import(self.package, extra="peers"), perf_counter()
             found = self.find(package, counts, vectors, job.seed)
-        n_topics, n_epochs = len(found.topic_word), self.options.epochs or 1
-        seconds = (perf_counter() - start) / n_epochs
+        self.record_epochs(self.options.epochs or 1, start, job.logger)
+        n_topics = len(found.topic_word)
         self.keep(found.topic_word, [0] * n_topics, [-1] * n_topics)
         self.directions[:], self.offsets[:] = map(torch.as_tensor, found[1:])
-        for _ in range(n_epochs):
-            self.record_epoch({"seconds": seconds}, job.logger)
 
     def _vectors(self, batch: Batch) -> Tensor:
         if batch.vectors is not None:

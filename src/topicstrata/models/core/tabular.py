@@ -1,18 +1,40 @@
 """The base of the models that a library fits, and that are kept as tables."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 import torch
 from lightning.fabric.loggers import Logger
+from scipy import sparse
 from torch import Tensor, nn
 
 from topicstrata.errors import InputError
 from topicstrata.hierarchy import Hierarchy
 from topicstrata.models.core.base import Model, Shape, arrays, logged_names
 from topicstrata.models.core.job import Job, Task
+
+
+def as_tokens(counts: sparse.csr_array) -> Iterator[list[str]]:
+    """Each document's words, as often as it has them, for a library that counts for itself.
+
+    They are spelled so that no cleaning changes them. `columns_of` reads them back.
+
+    >>> list(as_tokens(sparse.csr_array([[0, 2, 1]])))
+    [['w1', 'w1', 'w2']]
+    """
+    if (counts.data % 1).any():
+        raise InputError("This model reads tokens, so it needs whole counts.")
+    names = np.array([f"w{word}" for word in range(counts.shape[1])], object)
+    for start, stop in pairwise(counts.indptr):
+        yield names[counts.indices[start:stop].repeat(counts.data[start:stop].astype(int))].tolist()
+
+
+def columns_of(tokens: Iterable[str]) -> list[int]:
+    return [int(token[1:]) for token in tokens]
 
 
 class TabularModel(Model):
@@ -58,6 +80,12 @@ class TabularModel(Model):
         if logger is not None:
             logger.log_metrics(logged_names(record) | {"epoch": epoch}, epoch)
         self.history.append(record)
+
+    def record_epochs(self, n_epochs: int, start: float, logger: Logger | None) -> None:
+        """For a library that does not time its own: equal parts of the time since `start`."""
+        seconds = (perf_counter() - start) / n_epochs
+        for _ in range(n_epochs):
+            self.record_epoch({"seconds": seconds}, logger)
 
     def steps(self) -> list[Tensor]:
         """Per step down, the tree's (n_parents, n_children) block."""
