@@ -23,12 +23,12 @@ def read(name: str, **options: object) -> pd.DataFrame:
 
 
 def load(sweep: str) -> pd.DataFrame:
+    """The page's prose names the outside corpus and the short ablations, so the rows do not."""
     text = dict.fromkeys(["topics", "sizes", "settings", "documents", "code"], str)
-    results = read(sweep, dtype=text).fillna({"sizes": "", "settings": ""})
+    results = read(sweep, dtype=text).fillna({"sizes": "", "settings": ""}).assign(reference="")
     if sweep == "paper":  # Runs that were cut short would flatter the others.
         results = results[~results["settings"].str.contains("epochs=")]
-    said_once = r"(epochs=150|reference=wikipedia \w+) ?"
-    results["settings"] = results["settings"].str.replace(said_once, "", regex=True)
+    results["settings"] = results["settings"].str.replace("epochs=150", "")
     return for_tables(results)
 
 

@@ -26,7 +26,6 @@ TABLES = {
     "Cost": "epochs seconds_per_epoch fit_seconds n_parameters",
 }
 IN_THE_PAPER = {"Coherence": 2, "Hierarchy": 3, "Ablations": 7, "Cost": 8}
-REFERENCE = r" reference=(?P<name>.+?) (?P<digest>[0-9a-f]{12})"
 NOTE = f"Mean ± standard deviation over seeds. The paper's figure, if any, is in brackets. {METHOD}"
 
 
@@ -101,10 +100,8 @@ def _tables(runs: pd.DataFrame, wanted: dict[str, str]) -> Tables:
     """Of the runs that were scored on one split of one data set."""
     first, tables = runs.iloc[0], {}
     scored_on = f"the {first['reference_split']} documents"
-    references = runs["run"].str.extract(REFERENCE).drop_duplicates()
-    if len(references) == 1 and pd.notna(outside := references["name"].iloc[0]):
-        runs = runs.assign(run=runs["run"].str.replace(REFERENCE, "", regex=True))
-        scored_on += f" (outside corpus: {outside})"
+    if first["reference"] and runs["reference"].nunique() == 1:
+        scored_on += f" (outside corpus: {first['reference'].rpartition(' ')[0]})"
     for title, scores in wanted.items():
         rows = _rows_for(title, runs)
         table = score_table(rows, scores.split(), marked=True)

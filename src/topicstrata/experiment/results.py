@@ -15,7 +15,8 @@ from topicstrata.support.files import read_json
 
 SWITCHES = ("gmm", "pwe", "nsem")
 # Runs that agree in all of these differ only by seed. `sizes` is empty where the model chose them.
-CONDITION = ["dataset", "model", "ablation", "sizes", "settings", "vectors", "documents", "code"]
+DIGESTS = "vectors", "documents", "code", "reference"  # A table shows one only where it varies.
+CONDITION = ["dataset", "model", "ablation", "sizes", "settings", *DIGESTS]
 UNKNOWN_CODE = "0.1.0"  # Format 1 does not say.
 
 
@@ -71,6 +72,7 @@ def _row(run: Path) -> dict[str, Any]:
         "vectors": identity["embeddings"],
         "documents": identity["documents"][:12],
         "code": identity.get("code", UNKNOWN_CODE),
+        "reference": identity.get("reference") or "",  # An outside corpus's name and digest.
     }
 
 
@@ -78,7 +80,7 @@ def _unusual(identity: Mapping[str, Any]) -> dict[str, Any]:
     """What differed from the defaults of the run's own code. Format 1 recorded nothing else."""
     settings = identity["options"] | identity.get("text", {})
     names = identity.get("unusual", settings)
-    further = {x: identity.get(x) for x in ("encoder", "themes", "callbacks", "reference")}
+    further = {x: identity.get(x) for x in ("encoder", "themes", "callbacks")}
     return (
         {name: settings[name] for name in names}
         | {name: x for name, x in further.items() if x}

@@ -1,6 +1,7 @@
 """Another tool's topics, scored on the documents and in the words that a run was scored on."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +72,12 @@ class _Again:
             self.rows, corpus = ~corpus.held_out, corpus.for_tuning(share)
         self.corpus: Corpus = corpus
         self.is_scored = scored_documents(corpus)
+        self.own_scores = cache(self._own_scores)
         has_words = corpus.vocabulary == self.fitted.vocabulary
         if not (has_words and np.isclose(self.own_scores(N_TOP)["npmi"], self.scores["npmi"])):
             raise InputError(f"The documents have changed since {run} was scored. Run it again.")
 
-    def own_scores(self, length: int) -> dict[str, Any]:
+    def _own_scores(self, length: int) -> dict[str, Any]:
         lists = np.concatenate(self.fitted.hierarchy.top_words(length))
         scores = list_scores([lists], self.corpus.counts[self.is_scored])
         del scores["npmi_by_level"]

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from topicstrata.experiment.results import CONDITION, UNKNOWN_CODE
+from topicstrata.experiment.results import CONDITION, DIGESTS, UNKNOWN_CODE
 from topicstrata.experiment.scores import LOWER_IS_BETTER, NEITHER_IS_BETTER, with_named_levels
 from topicstrata.experiment.significance import best_and_worse
 
@@ -18,13 +18,15 @@ PAPERS_VOCABULARY = {"20news": 3997, "nips": 3531, "wikitext103": 20_000}
 
 def for_tables(results: pd.DataFrame) -> pd.DataFrame:
     """Each seed of a condition once, with a name for the condition in "run"."""
-    runs = results.assign(code=results.get("code", UNKNOWN_CODE))
+    defaults = {"code": UNKNOWN_CODE, "reference": ""}
+    runs = results.assign(**{name: results.get(name, x) for name, x in defaults.items()})
     runs = runs.drop_duplicates([*CONDITION, "seed"])
     names = runs["model"] + " " + runs["ablation"].replace("none", "") + " " + runs["settings"]
-    for column in ("vectors", "documents", "code"):
-        alike = ["dataset", "reference_split", "model" if column == "code" else names]
-        varies = runs.groupby(alike)[column].transform("nunique") > 1
-        names += (f" {column}=" + runs[column]).where(varies, "")
+    for column in DIGESTS:
+        among = {"code": ["model"], "reference": []}.get(column, [names])  # Else rows of one name.
+        alike = runs.groupby(["dataset", "reference_split", *among])
+        varies = alike[column].transform("nunique") > 1
+        names += (f" {column}=" + runs[column]).where(varies & (runs[column] != ""), "")
     names = names.str.replace(TUNED_NUMBER, lambda x: f"{float(x[0]):.4g}", regex=True)
     lists = runs.filter(like="_by_level").map(json.loads, na_action="ignore")
     named = [with_named_levels(row.dropna().to_dict()) for _, row in lists.iterrows()]
