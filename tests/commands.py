@@ -1,10 +1,8 @@
-"""Run the Hydra command, in this process where a test needs no more, or in one of its own."""
+"""Run the Hydra command and the others in this process, and read what they leave."""
 
 import json
 import subprocess
 import sys
-import time
-from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
@@ -12,26 +10,10 @@ import pandas as pd
 from topicstrata.cli import main as cli
 from topicstrata.cli.train import main
 
-ROOT = Path(__file__).parents[1]
-
 
 def train(*overrides):
     with patch.object(sys, "argv", ["train", *map(str, overrides)]):
         main()
-
-
-def start_training(*overrides):
-    command = [sys.executable, "-m", "src.train", *map(str, overrides)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.Popen(command, cwd=ROOT, text=True, **pipes)
-
-
-def wait_for(process, folder, pattern):
-    """The first file of that pattern that the process writes."""
-    while not (found := list(folder.glob(pattern))):
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.005)
-    return found[0]
 
 
 def quick(folder, model="nsem_gmhtm", epochs=3):

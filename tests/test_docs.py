@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from benchmarks import results_page
-from tests.commands import ROOT, train
+from tests.commands import train
 from tests.planted import N_TOPICS, recovered
+from tests.programs import ROOT
 from tests.reviews import reviews
 from topicstrata import TopicModel, models
 from topicstrata.cli.main import main

@@ -6,8 +6,9 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from tests.commands import ROOT, read, table, topicstrata
+from tests.commands import read, table, topicstrata
 from tests.planted import as_texts, planted_corpus
+from tests.programs import ROOT
 from topicstrata import TopicModel
 
 IDS = ["007", "=SUM(A1)", "NA", *map(str, range(100, 157))]

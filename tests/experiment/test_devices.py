@@ -1,27 +1,22 @@
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 from lightning.fabric.plugins.environments.lightning import find_free_network_port
 
-from tests.commands import ROOT, quick, start_training
+from tests.commands import quick
 from tests.models.test_training import NEURAL
+from tests.programs import Program
 
 
 def test_two_processes_end_with_equal_weights(tmp_path):
-    command = [sys.executable, "-m", "tests.experiment.every_model_on_two_processes", tmp_path]
-    subprocess.run(command, cwd=ROOT, check=True, timeout=600)
+    Program("tests.experiment.every_model_on_two_processes", tmp_path).output()
     for name in NEURAL:
         assert (tmp_path / f"{name}.0").read_text() == (tmp_path / f"{name}.1").read_text(), name
 
 
 def test_two_processes_leave_one_run(corpus_folder, corpus, tmp_path):
     overrides = [*quick(corpus_folder), "logger=offline", f"hydra.run.dir={tmp_path / 'run'}"]
-    with start_training(*overrides, "trainer.devices=2", "trainer.accelerator=cpu") as process:
-        output = process.stdout.read()
-    assert process.returncode == 0, output
-    assert output.count("Scores") == 1
+    program = Program("src.train", *overrides, "trainer.devices=2", "trainer.accelerator=cpu")
+    assert program.output().count("Scores") == 1
     assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1
     assert len(pd.read_csv(tmp_path / "run" / "documents.csv")) == len(corpus)
 
@@ -40,9 +35,8 @@ def test_two_nodes_leave_one_run(corpus_folder, tmp_path, monkeypatch, common, r
         for name, value in (common | dict.fromkeys(ranks, rank)).items():
             monkeypatch.setenv(name, value)
         own = "trainer.num_nodes=2", "trainer.accelerator=cpu", f"hydra.run.dir={tmp_path / rank}"
-        nodes.append(start_training(*quick(corpus_folder), *own))
-    outputs = [node.communicate(timeout=600)[0] for node in nodes]
-    assert [node.returncode for node in nodes] == [0, 0], outputs
+        nodes.append(Program("src.train", *quick(corpus_folder), *own))
+    outputs = [node.output() for node in nodes]
     assert "MEMBER: 2/2" in outputs[1]
     assert list(tmp_path.glob("*/metrics.json")) == [tmp_path / "0" / "metrics.json"]
     assert not list(tmp_path.glob("1/*"))

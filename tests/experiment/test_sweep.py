@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cloudpickle
 import pandas as pd
+import psutil
 import pytest
 from filelock import FileLock
 from hydra.core.singleton import Singleton
 from hydra.plugins.sweeper import Sweeper
 from omegaconf import OmegaConf
 
-from tests.commands import quick, read, read_wandb, start_training, train, wait_for
+from tests.commands import quick, read, read_wandb, train
+from tests.programs import Program
 from topicstrata.cli.main import main
 from topicstrata.experiment import machine, sweep
 from topicstrata.experiment.main import CONF, register
@@ -72,11 +74,12 @@ def test_a_process_that_only_starts_jobs_needs_no_lightning():
 
 def test_a_killed_sweep_leaves_no_job_running(corpus_folder, tmp_path):
     overrides = *quick(corpus_folder, epochs=10**6), f"hydra.sweep.dir={tmp_path}"
-    with start_training("-m", *overrides, "hydra.launcher.n_jobs=2") as process:
-        checkpoint = wait_for(process, tmp_path, "*/*/checkpoints/last.ckpt")
-        process.kill()
+    program = Program("src.train", "-m", *overrides, "hydra.launcher.n_jobs=2")
+    checkpoint = program.kill_at(tmp_path, "*/*/checkpoints/last.ckpt")
     with FileLock(checkpoint.parents[1] / ".lock", timeout=60):
         assert not list(tmp_path.rglob("metrics.json"))
+    for idle in psutil.wait_procs(program.started, 0)[1]:  # joblib keeps one for five minutes.
+        idle.kill()
 
 
 def test_the_jobs_that_a_stopped_sweep_never_started_are_known(tmp_path, monkeypatch):

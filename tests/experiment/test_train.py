@@ -9,8 +9,9 @@ from filelock import FileLock
 from hydra import compose, initialize_config_dir
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from tests.commands import quick, read, read_wandb, start_training, train, wait_for
+from tests.commands import quick, read, read_wandb, train
 from tests.planted import VOCABULARY, as_texts
+from tests.programs import Program
 from topicstrata import TopicModel
 from topicstrata.data.corpus import Corpus
 from topicstrata.data.datasets.folder import write_folder
@@ -162,9 +163,8 @@ def test_a_path_reaches_the_config_as_it_is(name, monkeypatch):
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus_folder, tmp_path):
     command = quick(corpus_folder, epochs=150)
-    with start_training(*command, f"hydra.run.dir={tmp_path / 'killed'}") as process:
-        wait_for(process, tmp_path, "killed/checkpoints/*.ckpt")
-        process.kill()
+    program = Program("src.train", *command, f"hydra.run.dir={tmp_path / 'killed'}")
+    program.kill_at(tmp_path, "killed/checkpoints/*.ckpt")
     assert not (tmp_path / "killed" / "metrics.json").exists()
     for name in ("killed", "whole"):
         train(*command, f"hydra.run.dir={tmp_path / name}")

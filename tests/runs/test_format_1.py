@@ -5,7 +5,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.commands import ROOT, read, table, topicstrata
+from tests.commands import read, table, topicstrata
+from tests.programs import ROOT
 from topicstrata import TopicModel
 
 SAVED = ROOT / "tests" / "saved" / "v1"

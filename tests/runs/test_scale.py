@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from dask.distributed import LocalCluster
 
-from tests.commands import ROOT, read, table, topicstrata
+from tests.commands import read, table, topicstrata
+from tests.programs import ROOT
 from tests.reviews import reviews
 from tests.runs.conftest import COLUMNS, QUICK
 from topicstrata import TopicModel

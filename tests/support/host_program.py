@@ -61,3 +61,4 @@ if __name__ == "__main__":
         assert np.allclose(workers.apply_async(transform, [texts]).get(120), shares, atol=1e-5)
         with pytest.raises(ValueError, match="must be a string"):
             workers.apply_async(transform, [[1]]).get(120)
+    print("All held")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.commands import ROOT
+from tests.programs import Program
 
 KERNEL = """
 import numba, torch
@@ -24,9 +24,8 @@ print(x.tolist())
 
 @pytest.mark.parametrize("layer", ["default", "workqueue"])
 def test_a_host_keeps_its_state_and_can_use_threads_and_forks(layer):
-    variables = os.environ | {"NUMBA_THREADING_LAYER": layer, "NUMBA_NUM_THREADS": "2"}
-    command = [sys.executable, "-m", "tests.support.host_program"]
-    subprocess.run(command, cwd=ROOT, env=variables, check=True, timeout=600)
+    variables = {"NUMBA_THREADING_LAYER": layer, "NUMBA_NUM_THREADS": "2"}
+    assert "All held" in Program("tests.support.host_program", **variables).output()
 
 
 def test_kernels_compile_with_nowhere_to_keep_them(tmp_path):
