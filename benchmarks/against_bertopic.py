@@ -2,6 +2,7 @@
 
 BERTopic has its defaults and English stop words. Its outliers go to their nearest topic, and its
 topics are reduced to eight for a top level. No document vector is cached for either program.
+Both first fit a few short texts, untimed, so that numba's cache holds their compiled loops.
 It needs `pip install bertopic`.
 """
 
@@ -18,6 +19,7 @@ from benchmarks.timing import PROGRAM, measure
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # BERTopic's default.
 N_ROOTS = 8
+WARM_UP_TEXTS, WARM_UP_LENGTH = 5000, 80  # UMAP has other loops below 4,096 texts.
 
 
 def run_bertopic(file: Path, out: Path) -> None:
@@ -80,5 +82,8 @@ if __name__ == "__main__":
     else:
         table = pd.read_parquet(options.file)
         table = table.sample(options.sample, random_state=0) if options.sample else table
+        few = table.sample(min(WARM_UP_TEXTS, len(table)), random_state=0)
+        with TemporaryDirectory() as scratch:
+            compare(few.assign(text=few["text"].str[-WARM_UP_LENGTH:]), Path(scratch))
         with TemporaryDirectory() as scratch:
             print(compare(table, Path(scratch)).round(3).to_string())
