@@ -186,3 +186,49 @@ def test_the_last_topic_cannot_be_dropped(visit):
     expect(page.locator(".size")).to_have_text("40 documents · 100%")
     edit(page, "L0-1", "Drop")
     expect(page.get_by_role("alert")).to_contain_text("no topic would be left")
+
+
+def another_tab(page):
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Tree").click(modifiers=["Control"])
+    opened.value.wait_for_selector("#tabs a")
+    return opened.value
+
+
+def test_two_tabs_of_a_page_share_its_edits(visit, html):
+    page = visit(html, "#topic=L2-0")
+    with another_tab(page) as second:
+        edit(second, "L2-0", "Rename", "Slow post")
+        expect(page.locator("#topic h2")).to_have_text("Slow post")
+        button(page, "Undo").click()
+        expect(second.locator("#topic h2")).to_have_text("Late parcels")
+
+
+def test_a_tab_left_open_does_not_disturb_the_rebuilt_page(visit, html, taxonomy, results):
+    with another_tab(visit(html)) as old:
+        edit(old, "L2-3", "Drop")
+        button(old, "Save edits").click()
+        old.keyboard.press("Escape")
+        page = visit(html_of(taxonomy.edited([{"drop": "L2-3"}]), results))
+        edit(page, "L2-0", "Rename", "Slow post")
+        button(old, "Undo").click()
+        page.reload()
+        expect(page.locator("#topic h2")).to_have_text("Slow post")
+        expect(page.locator("#edits")).not_to_contain_text("rebuilt")
+        expect(old.locator("#edits")).not_to_contain_text("rebuilt")
+
+
+def test_unsaved_edits_outlast_several_rebuilds(visit, html, taxonomy, results):
+    edit(visit(html), "L2-0", "Rename", "First")
+    once = taxonomy.edited([{"drop": "L2-3"}])
+    edit(visit(html_of(once, results)), "L2-0", "Rename", "Second")
+    page, names = visit(html_of(once.edited([{"drop": "L2-4"}]), results)), set()
+    for _ in range(2):
+        with page.expect_download() as download:
+            button(page, "Download them").click()
+        names |= {x["name"] for x in json.loads(download.value.path().read_text())["edits"]}
+        button(page, "Discard them").click()
+    assert names == {"First", "Second"}
+    page.reload()
+    page.wait_for_selector("#tabs a")
+    expect(page.locator("#edits")).to_be_empty()

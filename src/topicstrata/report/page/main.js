@@ -12,7 +12,7 @@ import { qualityView } from "./quality.js";
 import { relationsView } from "./relations.js";
 import { editBar, openEditsButton } from "./saving.js";
 import { startSearch } from "./search.js";
-import { redo, restoreEdits, tree, undo } from "./session.js";
+import { findStaleEdits, isOurStorage, redo, restoreEdits, tree, undo } from "./session.js";
 import { chosenTopic, followAddress, go, memory, place, redraw } from "./state.js";
 import { treeView } from "./tree.js";
 import { trendsView } from "./trends.js";
@@ -109,10 +109,12 @@ addEventListener("popstate", followAddress);
 addEventListener("click", focusClicked, { capture: true });
 addEventListener("keydown", onPageKey);
 addEventListener("resize", () => innerWidth !== drawn.width && redraw());
-addEventListener("storage", () => {
+addEventListener("storage", (event) => {
+  if (!isOurStorage(event)) return;
   restoreEdits();
   redraw();
 });
+findStaleEdits();
 restoreEdits();
 followAddress();
 startSearch();

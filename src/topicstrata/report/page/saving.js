@@ -59,7 +59,8 @@ function save() {
 }
 
 export function editBar() {
-  const { edits, undone, stale, isKept } = session;
+  const { edits, undone, isKept } = session;
+  const [stale] = session.stale;
   const status = isSaved()
     ? [element("strong", {}, `${plural(edits.length, "edit")} saved, not yet applied. `), command()]
     : [

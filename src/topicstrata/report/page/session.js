@@ -4,14 +4,16 @@ import { data } from "./data.js";
 import { Refusal } from "./rules.js";
 import { Taxonomy } from "./taxonomy.js";
 
-const STORAGE_KEY = `topicstrata:${location.pathname}`;
+// Each state of a run has its own entry, as a tab may still show the page that was here before.
+const STORAGE_PREFIX = `topicstrata:${location.pathname}#`;
+const STORAGE_KEY = STORAGE_PREFIX + data.state;
 
 export let tree = new Taxonomy([]);
 export const session = {
   edits: [],
   undone: [],
   saved: "[]", // The edits that were last saved to a file, as JSON.
-  stale: null, // Unsaved edits that were made before this page was rebuilt.
+  stale: [], // Files of the unsaved edits that were made before this page was rebuilt.
   isKept: true, // Whether the browser lets the page store anything.
 };
 
@@ -39,8 +41,8 @@ export function markSaved() {
 }
 
 export function discardStale() {
-  session.stale = null;
-  store();
+  const { state } = session.stale.shift();
+  withStorage((storage) => storage.removeItem(STORAGE_PREFIX + state));
 }
 
 export function openEdits(text) {
@@ -66,13 +68,23 @@ export function openEdits(text) {
 export function restoreEdits() {
   const kept = parse(withStorage((storage) => storage.getItem(STORAGE_KEY)));
   if (!kept) return;
-  const isOurs = kept.state === data.state;
-  const wouldBeLost = !isOurs && kept.edits.length && kept.saved !== JSON.stringify(kept.edits);
-  session.stale = wouldBeLost ? { state: kept.state, edits: kept.edits } : kept.stale;
-  if (!isOurs) return store();
   tree = new Taxonomy(kept.edits);
-  Object.assign(session, { edits: kept.edits, undone: kept.undone, saved: kept.saved });
+  Object.assign(session, kept);
 }
+
+// On loading, when this page is the newest. Of earlier ones, only what would be lost is kept.
+export function findStaleEdits() {
+  withStorage((storage) => {
+    for (const [key, text] of Object.entries(storage)) {
+      if (key === STORAGE_KEY || !key.startsWith(STORAGE_PREFIX)) continue;
+      const { edits, saved } = JSON.parse(text);
+      if (!edits.length || saved === JSON.stringify(edits)) storage.removeItem(key);
+      else session.stale.push({ state: key.slice(STORAGE_PREFIX.length), edits });
+    }
+  });
+}
+
+export const isOurStorage = (event) => event.key === STORAGE_KEY;
 
 function replaceEdits(edits, undone) {
   tree = new Taxonomy(edits);
@@ -81,9 +93,8 @@ function replaceEdits(edits, undone) {
 }
 
 function store() {
-  withStorage((storage) =>
-    storage.setItem(STORAGE_KEY, JSON.stringify({ ...session, state: data.state })),
-  );
+  const { edits, undone, saved } = session;
+  withStorage((storage) => storage.setItem(STORAGE_KEY, JSON.stringify({ edits, undone, saved })));
 }
 
 // A page in a notebook, or in a strict browser, has no storage.
