@@ -14,6 +14,7 @@ from tests.report.pages import (
     expected_outline,
     html_of,
     outline,
+    tab,
     tab_to,
 )
 from topicstrata.errors import InputError
@@ -190,7 +191,7 @@ def test_the_last_topic_cannot_be_dropped(visit):
 
 def another_tab(page):
     with page.context.expect_page() as opened:
-        page.get_by_role("link", name="Tree").click(modifiers=["Control"])
+        tab(page, "Tree").click(modifiers=["Control"])
     opened.value.wait_for_selector("#tabs a")
     return opened.value
 

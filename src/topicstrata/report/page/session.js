@@ -17,7 +17,8 @@ export const session = {
   isKept: true, // Whether the browser lets the page store anything.
 };
 
-export const isSaved = () => session.saved === JSON.stringify(session.edits);
+export const isSaved = ({ edits, saved } = session) => saved === JSON.stringify(edits);
+const wouldBeLost = (kept) => kept.edits.length > 0 && !isSaved(kept);
 export const editsFile = () => ({ state: data.state, edits: session.edits });
 
 // An impossible edit throws a `Refusal`, and changes nothing.
@@ -58,8 +59,7 @@ export function openEdits(text) {
         : "These edits were made for another run.",
     );
   }
-  if (session.edits.length && !isSaved())
-    throw new Refusal("Save or undo the edits in this page first.");
+  if (wouldBeLost(session)) throw new Refusal("Save or undo the edits in this page first.");
   replaceEdits(file.edits, []);
   markSaved();
 }
@@ -77,9 +77,9 @@ export function findStaleEdits() {
   withStorage((storage) => {
     for (const [key, text] of Object.entries(storage)) {
       if (key === STORAGE_KEY || !key.startsWith(STORAGE_PREFIX)) continue;
-      const { edits, saved } = JSON.parse(text);
-      if (!edits.length || saved === JSON.stringify(edits)) storage.removeItem(key);
-      else session.stale.push({ state: key.slice(STORAGE_PREFIX.length), edits });
+      const [state, kept] = [key.slice(STORAGE_PREFIX.length), JSON.parse(text)];
+      if (wouldBeLost(kept)) session.stale.push({ state, edits: kept.edits });
+      else storage.removeItem(key);
     }
   });
 }
